@@ -16,7 +16,7 @@ from dataclasses import dataclass, field
 from pathlib import Path
 from urllib.request import Request, urlopen
 
-from measure import ENVIRONMENT, OVENPROOF, ROOT, Row, apptainer_build, run
+from measure import ENVIRONMENT, HOST_NETWORK, OVENPROOF, ROOT, Row, apptainer_build, run
 
 from ovenproof.image.builder import buildkit_client, secret_file
 from ovenproof.image.host_settings import host_settings
@@ -43,12 +43,13 @@ class Pair:
         path.write_text(before + new + after)
 
     def build(self, work: str, *options: str, arguments: tuple[str, ...] = ()) -> Row:
-        ours = self.ovenproof("build", *options)[0]
+        ours = self.ovenproof("build", *options, *HOST_NETWORK)[0]
         self.baselines.append(f"{self.name}:{len(self.baselines)}")
         with secret_file(host_settings(os.environ)) as secret:
             theirs = run(
                 *(*buildkit_client(), "--file", Path(__file__).with_name(f"{BASELINE}.Dockerfile")),
                 *(f"--secret=id=host,src={secret}", "--tag", self.baselines[-1], *options),
+                *(["--network=host"] if HOST_NETWORK else []),
                 *(f"--build-arg={each}" for each in arguments),
                 self.folder / "patches",
             )

@@ -5,7 +5,7 @@ import sys
 from collections.abc import Iterator
 from pathlib import Path
 
-from measure import INVOKE, Row, apptainer_build, run
+from measure import HOST_NETWORK, INVOKE, Row, apptainer_build, run
 
 from ovenproof.image.sif import squash
 
@@ -16,7 +16,7 @@ PEAK_MEMORY = (
 
 
 def sif(scratch: Path, recipe: str = "cpu-source") -> Iterator[Row]:
-    image = json.loads(run(INVOKE, "build", "-r", recipe, "--json").output)["tag"]
+    image = json.loads(run(INVOKE, "build", "-r", recipe, "--json", *HOST_NETWORK).output)["tag"]
     ours, theirs, work = scratch / "ours.sif", scratch / "theirs.sif", f"`{recipe}` to SIF"
     converting, printed = run(
         sys.executable, "-c", PEAK_MEMORY, INVOKE, "sif", "--image", image, "--out", ours

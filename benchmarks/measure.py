@@ -12,6 +12,7 @@ ROOT = Path(__file__).resolve().parents[1]
 INVOKE, OVENPROOF = (Path(sys.executable).with_name(name) for name in ("invoke", "ovenproof"))
 PATH = f"{os.environ['PATH']}:{ROOT}/.tools/apptainer/bin"  # Where `scripts/setup --for-tests` puts it.
 ENVIRONMENT = {**os.environ, "PATH": PATH, "DOCKER_BUILDKIT": "1", "PYTHONDONTWRITEBYTECODE": ""}
+HOST_NETWORK = [word for word in sys.argv if word == "--host-network"]
 
 
 class Row(NamedTuple):

@@ -1,6 +1,6 @@
 """Measures ovenproof beside its baselines under Docker, and prints a Markdown table.
 
-    .venv/bin/python benchmarks/run.py [commands] [smoke] [sif] [builds] [large_sif]
+    .venv/bin/python benchmarks/run.py [commands] [smoke] [sif] [builds] [large_sif] [--host-network]
 
 With no word, all of them. Use an idle machine. `builds` empties BuildKit's uv and ccache mounts.
 """
@@ -12,9 +12,11 @@ from pathlib import Path
 from builds import builds
 from commands import commands, smoke
 from conversion import large_sif, sif
+from measure import HOST_NETWORK
 
 
-def main(words: list[str]) -> None:
+def main(arguments: list[str]) -> None:
+    words = [each for each in arguments if each not in HOST_NETWORK]
     groups = {each.__name__: each for each in (commands, smoke, sif, builds, large_sif)}
     if not set(words) <= set(groups):
         sys.exit(__doc__)
