@@ -20,7 +20,10 @@ concurrency:
 jobs:
   matrix:
     name: Choose recipes and runners
-    if: github.event_name != 'schedule' || !github.event.repository.fork
+    # A run by hand on another branch would move `latest`.
+    if: >-
+      (github.event_name == 'schedule' && !github.event.repository.fork) ||
+      (github.event_name != 'schedule' && (github.ref_type == 'tag' || github.ref_name == github.event.repository.default_branch))
     runs-on: ubuntu-24.04
     timeout-minutes: 15
     permissions:

@@ -6,11 +6,16 @@ import re
 import shlex
 import shutil
 import signal
+from dataclasses import replace
 from pathlib import Path
 
 import pytest
 
+from ovenproof.image.builder import BuildOptions
+from ovenproof.serve.launch import launch
 from ovenproof.serve.verdict import Verdict
+from ovenproof.system.errors import OvenproofError
+from ovenproof.workflows import runtimes
 from support.cluster_user import ordinary_user
 from support.programs import need, output
 from support.serving import AWKWARD, eventually, free_port, get, launch_in, write_model, write_snapshot
@@ -107,9 +112,11 @@ def test_the_launch_is_hermetic_and_hands_text_over_unchanged(ship, user, runtim
     assert "unpacked once" not in user.run("bash", "job.sh", "--smoke", cwd=folder, runtime=runtime).stderr
 
 
-def test_smoke_and_serve_run_under_apptainer(faulty_project, engine):
+@pytest.mark.parametrize("stop", [signal.SIGINT, signal.SIGKILL])
+def test_smoke_and_serve_run_under_apptainer(faulty_project, engine, stop, tmp_path):
     workspace, name = faulty_project
     env = {
+        "TMPDIR": str(tmp_path),
         "PATH": f"{Path(need('apptainer')).parent}{os.pathsep}{os.environ['PATH']}",
         "OVENPROOF_API_KEY": "planted-key",
     }
@@ -121,12 +128,26 @@ def test_smoke_and_serve_run_under_apptainer(faulty_project, engine):
         try:
             seen = eventually(lambda: get(f"http://127.0.0.1:{port}/launch"), alive=run)
             assert "planted-key" not in output("ps", "-eww", "-o", "args")
+            assert list(tmp_path.glob("*/tmp/.variables")) == []
         finally:
-            run.send_signal(signal.SIGINT)
-        assert run.wait(60) == 128 + signal.SIGINT
+            run.send_signal(stop)
+        assert run.wait(60) == (-stop if stop == signal.SIGKILL else 128 + stop)
+    if stop == signal.SIGKILL:
+        eventually(lambda: f"--port {port}" not in output("ps", "-eww", "-o", "args"))
+    assert list(tmp_path.iterdir()) == []
     assert seen["env"]["VLLM_API_KEY"] == "planted-key"
     assert f"--port {port}" not in output("ps", "-eww", "-o", "args")
     assert any(workspace.root.glob(f"images/{name}/cache/*/home/compiled"))
+
+
+def test_a_sif_that_another_run_has_replaced_is_not_tested(faulty_project, engine):
+    workspace, name = faulty_project
+    named = workspace.load(name)
+    with runtimes.opened(workspace.project, "apptainer") as runtime:
+        artifact = runtime.ensure(named, BuildOptions())
+        earlier = replace(artifact, sif_sha256="0" * 64)
+        with pytest.raises(OvenproofError, match="Another run has replaced"):
+            runtime.isolated(earlier, launch(named, None), ["true"])
 
 
 def test_a_job_serves_announces_itself_and_cleans_up_on_scancel(ship, slurm, user, cache):
@@ -183,12 +204,30 @@ def test_a_bundle_names_a_truncated_damaged_or_missing_file(ship, user):
         return user.run("bash", folder / "job.sh", "--verify", status=status).stderr
 
     verify(0)
+    (folder / "model/chat_template.jinja").touch()
+    assert "no part of the bundle's model: model/chat_template.jinja" in verify(1)
+    (folder / "model/chat_template.jinja").unlink()
     weights.write_bytes(weights.read_bytes()[:-1] + b"\x01")
     assert "model/model.safetensors: FAILED" in verify(1)
     weights.unlink()
     assert "model/model.safetensors is missing" in verify(1)
     os.truncate(sif, 1000)
     assert f"{sif.name} is truncated: it has 1000 of" in verify(1)
+
+
+def test_a_bundle_never_mixes_two_models(faulty_project, engine, tmp_path):
+    workspace, name = faulty_project
+    first, out = write_model(tmp_path / "first"), tmp_path / "out"
+    (first / "chat_template.jinja").touch()
+    bundle = ("bundle", "-r", name, "--out", out)
+    workspace.run(*bundle, "--weights", "--model", first)
+    workspace.run(*bundle)
+    workspace.run(*bundle, "--weights")
+    assert {path.name for path in out.glob("model/*")} == {"config.json", "model.safetensors"}
+
+    (out / "model/chat_template.jinja").write_text("mine")
+    assert "would be overwritten" in workspace.error(*bundle, "--weights", "--model", first)
+    assert (out / "model/chat_template.jinja").read_text() == "mine"
 
 
 @pytest.mark.slow

@@ -1,6 +1,7 @@
 """`build --builder apptainer` as an ordinary user with no engine, beside the same recipe as an image."""
 
 import json
+import shutil
 import signal
 import uuid
 
@@ -118,6 +119,14 @@ def test_the_sif_is_then_current_without_an_engine(cluster):
     assert (built["rebuilt"], again["rebuilt"], again["image_id"]) == (True, False, None)
     assert built["id"] == f"sha256:{again['sha256']}"
     assert again["labels"]["ovenproof.recipe"] == outputs.folder.name
+
+
+def test_naming_an_engine_replaces_it_with_the_sif_of_the_image(cluster, both, engine, tmp_path):
+    name, copy = cluster[1].folder.name, Workspace(tmp_path / "copy")
+    shutil.copytree(cluster[0].root, copy.root)
+    with removing_images(engine, f"ovenproof/{name}"):
+        assert copy.json("sif", "--recipe", name)["image_id"] is None
+        assert copy.json("sif", "--recipe", name, "--builder", engine)["image_id"].startswith("sha256:")
 
 
 def test_the_hosts_settings_and_the_builds_scratch_files_are_gone(user, cluster, both):

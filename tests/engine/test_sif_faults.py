@@ -118,7 +118,7 @@ def test_an_engine_that_stops_in_the_middle(engine, image, workspace, previous):
     assert_recovers(engine, image, workspace, previous)
 
 
-@pytest.mark.parametrize(("share", "message"), [(0.25, "will take about"), (0.75, "filled up")])
+@pytest.mark.parametrize(("share", "message"), [(0.25, "The SIF needs"), (0.75, "filled up")])
 def test_a_full_disk(engine, image, workspace, share, message):
     if engine == "podman" and os.getuid():
         pytest.skip("rootless Podman cannot run inside another user namespace")

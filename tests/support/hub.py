@@ -22,14 +22,16 @@ class _Handler(BaseHTTPRequestHandler):
         self.do_GET()
 
     def do_GET(self):
-        found = self.look_up(unquote(urlsplit(self.path).path), self.server.repositories)
-        body = found if isinstance(found, bytes) else json.dumps(found).encode()
+        path = unquote(urlsplit(self.path).path)
+        is_foreign = re.search(rf"/revision/(?!{COMMIT})[0-9a-f]{{40}}$", path)
+        found = None if is_foreign else self.look_up(path, self.server.repositories)
+        body = found if isinstance(found, bytes) else json.dumps({} if found is None else found).encode()
         self.send_response(404 if found is None else 200)
         self.send_header("X-Repo-Commit", COMMIT)
         self.send_header("ETag", f'"{oid(body)}"')
         self.send_header("Content-Length", str(len(body)))
         if found is None:
-            self.send_header("X-Error-Code", "EntryNotFound")
+            self.send_header("X-Error-Code", "RevisionNotFound" if is_foreign else "EntryNotFound")
         self.end_headers()
         if self.command == "GET":
             self.wfile.write(body)

@@ -6,7 +6,7 @@ from ovenproof.image.builder import buildkit_client
 from ovenproof.image.host_settings import host_settings
 from ovenproof.image.progress import Progress
 from ovenproof.system.errors import OvenproofError
-from ovenproof.system.host import amd_gpus
+from ovenproof.system.host import amd_gpus, nvidia_gpus
 
 CERTIFICATE = "-----BEGIN CERTIFICATE-----\nAAAA\n-----END CERTIFICATE-----"
 
@@ -76,6 +76,13 @@ def test_amd_gpus_are_read_from_the_kernel(workspace):
     for number, version in enumerate([0, 90402, 90010]):
         workspace.write(f"{number}/properties", f"simd_count 4\ngfx_target_version {version}\n")
     assert [gpu.arch for gpu in amd_gpus(workspace.root)] == ["gfx942", "gfx90a"]
+
+
+def test_a_warning_from_nvidia_smi_is_no_gpu(workspace, monkeypatch):
+    rows = "echo 'WARNING: infoROM is corrupted'; echo; echo 'NVIDIA A100, 8.0, 81920, 580.1'"
+    workspace.write("nvidia-smi", f"#!/bin/sh\n{rows}").chmod(0o755)
+    monkeypatch.setenv("PATH", str(workspace.root))
+    assert [gpu.name for gpu in nvidia_gpus()] == ["NVIDIA A100"]
 
 
 def test_buildx_is_found_in_a_virtual_environment_that_is_not_activated(workspace, monkeypatch):

@@ -46,6 +46,12 @@ def test_the_manifests_are_valid_ask_for_the_right_gpus_and_have_no_privileges(w
     assert pod["spec"]["volumes"][1]["emptyDir"]["sizeLimit"] in ("16Gi", "32Gi")
 
 
+def test_an_unpublished_image_is_not_looked_for_on_docker_hub(workspace):
+    local, named = (manifests(workspace, "-r", "cpu-source", *more)[0] for more in ([], ["--image", "a.b/c"]))
+    assert [container_of(each).get("imagePullPolicy") for each in (local, named)] == ["Never", None]
+    assert " --pull=never " in workspace.run("serve", "-r", "cpu-source", "--print-command").stdout
+
+
 def test_the_validator_refuses_an_unknown_field(workspace):
     deployment = manifests(workspace, "-r", "cpu-source")[0]
     container_of(deployment)["startupprobe"] = {}

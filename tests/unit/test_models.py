@@ -6,6 +6,7 @@ import pytest
 from ovenproof.recipe.serving import Serve
 from ovenproof.serve import download, model, weights
 from ovenproof.system.errors import OvenproofError
+from support.hub import hub
 from support.serving import free_port, running, safetensors, write_model, write_snapshot
 
 SMALL = ["config.json", "tokenizer.json", "chat_template.jinja"]
@@ -107,20 +108,38 @@ class RefusingHub(BaseHTTPRequestHandler):
     ],
 )
 def test_a_refusal_by_the_hub_is_explained(workspace, status, code, words):
-    hub = ThreadingHTTPServer(("127.0.0.1", 0), RefusingHub)
-    hub.status, hub.code, hub.authorizations = status, code, []
+    refusing = ThreadingHTTPServer(("127.0.0.1", 0), RefusingHub)
+    refusing.status, refusing.code, refusing.authorizations = status, code, []
     env = {
-        "HF_ENDPOINT": f"http://127.0.0.1:{hub.server_port}",
+        "HF_ENDPOINT": f"http://127.0.0.1:{refusing.server_port}",
         "HF_TOKEN": "planted",
         "HF_HOME": str(workspace.root),
     }
-    with running(hub):
+    with running(refusing):
         message = workspace.error("fetch", "--model", "acme/big@v9", env=env)
     assert words in message
     assert "planted" not in message
-    assert "Bearer planted" in hub.authorizations
+    assert "Bearer planted" in refusing.authorizations
 
 
 def test_an_unreachable_hub_is_explained(workspace):
     env = {"HF_ENDPOINT": f"http://127.0.0.1:{free_port()}", "HF_HOME": str(workspace.root)}
     assert "could not be downloaded" in workspace.error("fetch", "--model", "acme/big", env=env)
+
+
+def test_fetch_goes_on_in_its_own_folder_and_overwrites_no_other(workspace):
+    files = {"config.json": b"{}", "model.safetensors": safetensors()}
+    fetch = ("fetch", "--model", "acme/tiny", "--out")
+    with hub({"acme/tiny": files}) as endpoint:
+        workspace.env |= {"HF_ENDPOINT": endpoint, "HF_HOME": str(workspace.root / "home/.cache/huggingface")}
+        workspace.run(*fetch, "tiny")
+        (workspace.root / "tiny/config.json").unlink()
+        workspace.run(*fetch, "tiny")
+        assert (workspace.root / "tiny/config.json").read_bytes() == b"{}"
+
+        workspace.write("home/.cache/huggingface/token", "")
+        workspace.write("other/.cache/huggingface/download/config.json.metadata", f"{'2' * 40}\netag\n1.0\n")
+        for folder in ("home", "other"):
+            theirs = workspace.write(f"{folder}/config.json", "theirs")
+            assert "holds other files" in workspace.error(*fetch, folder)
+            assert theirs.read_text() == "theirs"

@@ -8,7 +8,7 @@ from ovenproof.image.labels import oci_labels
 from ovenproof.image.remote import Registry
 from ovenproof.render.context import DOCKERFILE
 from ovenproof.render.plan import plan
-from ovenproof.serve.verdict import Verdict
+from ovenproof.serve.verdict import Verdict, serve_key
 from ovenproof.ship import proof
 from ovenproof.ship.record import Record
 from ovenproof.ship.registry import podman_logins, takes_layer
@@ -75,6 +75,42 @@ def test_what_proves_an_image(verdicts, shortfall):
     assert shortfall is None or shortfall in evidence.shortfall
 
 
+@pytest.mark.parametrize(
+    ("tested", "profile", "proves"),
+    [("acme/Big", None, True), ("big", None, True), ("acme/tiny", None, False), ("acme/tiny", "small", True)],
+)
+def test_a_pass_ends_when_the_recipe_names_another_model(workspace, tested, profile, proves):
+    written = {
+        "base": "debian",
+        "serve": {"model": "acme/big"},
+        "profiles": {"small": {"model": "acme/tiny"}},
+    }
+    recipe = workspace.load(workspace.recipe("r", written)).recipe
+    today = proof.as_of_now(verdict(model=tested, profile=profile), recipe)
+    assert proof.of_image([today], "sha256:a").proves == proves
+
+
+@pytest.mark.parametrize(
+    ("setting", "covers"),
+    [
+        ("serve.smoke.start_timeout=5", True),
+        ("serve.args.enforce-eager=false", False),
+        ("serve.env.A=b", False),
+        ("serve.smoke.questions=[{ask: a, expect: a}]", False),
+    ],
+)
+def test_a_pass_with_other_settings_is_noticed(workspace, setting, covers):
+    key = serve_key(workspace.load("cpu-source", setting).recipe.serve)
+    evidence = proof.of_image([verdict(serve_key=key)], "sha256:a")
+    assert evidence.covers_launch_of(workspace.load("cpu-source").recipe) == covers
+
+
+def test_a_verdict_with_no_serve_key_still_opens_and_proves(workspace):
+    workspace.write("reports/old.json", verdict().model_dump_json(exclude={"serve_key"}))
+    evidence = proof.of_image(proof.read(workspace.root / "reports"), "sha256:a")
+    assert evidence.covers_launch_of(workspace.load("cpu-source").recipe)
+
+
 def test_only_a_test_of_that_sif_proves_a_sif():
     verdicts = [verdict(), verdict(runtime="apptainer", sif_sha256="f")]
     assert [proof.of_sif(verdicts, each).proves for each in "fe"] == [True, False]
@@ -93,6 +129,10 @@ def test_files_that_are_no_verdicts_are_no_evidence(workspace):
     [
         ("profiles.p.env.HF_TOKEN=planted", {}, "serve.env.HF_TOKEN in the profile p"),
         ("env.DB_PASSWORD=planted", {}, "env.DB_PASSWORD in the recipe"),
+        (f"env.INDEX=https://planted{'0' * 20}@index.example", {}, "env.INDEX in the recipe"),
+        ("run=curl https://me:planted@files.example", {}, "run in the recipe"),
+        (f"verify.run=hf auth login --token hf_planted{'0' * 30}", {}, "verify.run in the recipe"),
+        ("serve.args.config={store: {password: planted}}", {}, "serve.args.config in the recipe"),
         ("env.A=b", {"env": {"HF_TOKEN": "planted"}}, "serve.env.HF_TOKEN in the verdict"),
         ("env.A=b", {"command": ("vllm", "--api-key", "planted")}, "serve.args.api-key in the verdict"),
         ("env.A=b", {"command": ("vllm", "--api-key=planted")}, "serve.args.api-key in the verdict"),
@@ -103,6 +143,16 @@ def test_a_secret_is_not_attached(workspace, setting, changes, place):
     with pytest.raises(OvenproofError, match=place) as raised:
         refuse_secrets(recipe, [verdict(**changes)])
     assert "planted" not in str(raised.value)
+
+
+def test_what_only_resembles_a_secret_is_attached(workspace):
+    harmless = {
+        "base": "debian",
+        "run": ['curl "https://me:$TOKEN@files.example" "https://me:$(cat file)@files.example"'],
+        "serve": {"args": {"config": {"eos_token": "[END]"}}},
+    }
+    recipe = workspace.load(workspace.recipe("r", harmless)).recipe
+    assert refuse_secrets(recipe, []) is None
 
 
 def test_a_record_that_is_missing_or_damaged(workspace):

@@ -1,5 +1,6 @@
 """The job script. What it decides about GPUs is tried with stand-ins for the programs that it calls."""
 
+import json
 import os
 import subprocess
 
@@ -114,6 +115,30 @@ def test_a_site_knows_where_its_models_are_and_keeps_a_time_as_written(workspace
     script = workspace.run("slurm", "-r", "cpu-source", "--site", "ours").stdout
     assert "\nmodel='/scratch/our models/SmolLM2-135M-Instruct'\n" in script
     assert "\n#SBATCH --time=12:00:00\n" in script
+
+
+@pytest.mark.parametrize(
+    ("words", "amendment"),
+    [
+        (["--model", "/a/GPT-OSS-120b/"], {}),
+        (["--model", "/hub/models--openai--gpt-oss-120b/snapshots/abc"], {}),
+        (["--model", "gpt-oss-120b"], {}),
+        (["--model", "/a/gpt-oss-20b"], {"stand_ins": ["model"]}),
+        (["--", "--enforce-eager"], {"serve_key": "other"}),
+        (["--model", "/a/b", "--", "-q"], {"stand_ins": ["model"], "serve_key": "other"}),
+        (["--"], {}),
+    ],
+)
+def test_a_job_notes_how_it_differs_from_its_recipe(workspace, words, amendment):
+    (workspace.root / "gpt-oss-120b").symlink_to("/store/1234")
+    script = workspace.run("slurm", *MARENOSTRUM).stdout.replace('main "$@"', 'read_options "$@"; amendment')
+    assert json.loads(output("bash", "-c", script, "job.sh", *words)) == amendment
+
+
+def test_an_error_that_is_not_about_mounting_unpacks_nothing(workspace, launched):
+    workspace.write("bin/singularity", "#!/bin/sh\necho connection refused; exit 1")
+    _, errors = launched(workspace.load("cpu-source"))
+    assert ("cannot run" in errors, "unpacked" in errors) == (True, False)
 
 
 def test_an_old_driver_stops_the_launch(workspace, launched):

@@ -1,12 +1,16 @@
+import fcntl
 import json
 import os
+import shutil
 import subprocess
 import sys
+from concurrent.futures import ThreadPoolExecutor
 from pathlib import Path
 
 import pytest
 
 from ovenproof.tasks import collection
+from support.serving import eventually
 from support.workspace import OVENPROOF, REPOSITORY
 
 
@@ -53,6 +57,7 @@ def test_one_broken_recipe_does_not_hide_the_others(workspace):
         (["serve", "-r", "rocm7", "--port", "70000", "--print-command"], "not a port"),
         (["serve", "-r", "rocm7", "--runtime", "dokcer", "--print-command"], "Did you mean 'docker'?"),
         (["build", "-r", "rocm7", "--", "--quiet"], "takes no words after"),
+        (["show", "-r", "rocm7", "--set", "serve.smoke.questions=[{ask: '', expect: a}]"], "test nothing"),
         (["build", "-r", "rocm7", "--all"], "contradict"),
         (["render", "-r", "rocm7", "--out", "/dev/null/x"], "Not a directory"),
     ],
@@ -113,6 +118,31 @@ def test_no_task_replaces_or_removes_a_file_of_the_users(workspace):
     for words in ([], ["--recipe", "cpu-source"]):
         workspace.run("clean", *words, env={"PATH": str(workspace.root), "TMPDIR": str(workspace.root)})
     assert [path.read_text() for path in files] == ["{}"] * len(files)
+
+
+def test_clean_keeps_a_verdict_from_a_cluster(workspace):
+    _, ours, theirs = (
+        workspace.write(f"images/a/{name}", "{}")
+        for name in (".ovenproof", "reports/smoke-docker.json", "reports/1234/verdict.json")
+    )
+    workspace.run("clean", env={"PATH": str(workspace.root), "TMPDIR": str(workspace.root)})
+    assert (ours.exists(), theirs.exists()) == (False, True)
+
+
+def test_a_run_that_waited_for_clean_holds_the_lock_that_others_see(workspace, capsys):
+    outputs = workspace.project.outputs("a")
+
+    def shuts_others_out():
+        with outputs.exclusively(), outputs.lock.open() as another, pytest.raises(BlockingIOError):
+            fcntl.flock(another, fcntl.LOCK_EX | fcntl.LOCK_NB)
+        return True
+
+    with ThreadPoolExecutor() as pool:
+        with outputs.exclusively():
+            waiting = pool.submit(shuts_others_out)
+            eventually(lambda: "Waiting" in capsys.readouterr().err)
+            shutil.rmtree(outputs.folder)
+        assert waiting.result()
 
 
 def test_render_keeps_an_input_that_lies_among_its_own_files(workspace):

@@ -43,8 +43,8 @@ def obtain(engine: ContainerEngine, base: str) -> str:
 
 
 def registry_digest(engine: ContainerEngine, base: str) -> str | None:
-    """What pins `base` on any machine. An image that was built or loaded here has none."""
-    image = engine.image(base)
+    """What pins `base` on any machine. Podman gives its own builds a digest too, under localhost/."""
+    image = None if base.startswith("localhost/") else engine.image(base)
     known = (image and image.attrs.get("RepoDigests")) or []
     digests = [each.partition("@")[2] for each in known if _repository(each) == _repository(base)]
     return min(digests, default=None)
@@ -96,9 +96,8 @@ def _bootstrap(engine: ContainerEngine, suite: str) -> None:
 
 def _pull(engine: ContainerEngine, base: str) -> None:
     """The command line pulls, because it knows the user's logins and draws the progress."""
-    present = engine.image(base)
-    if present and not present.attrs.get("RepoDigests"):
-        return  # Built on this machine: no registry has a newer one.
+    if engine.image(base) and registry_digest(engine, base) is None:
+        return  # Built, loaded or named on this machine: no registry has a newer one.
     say(f"Pulling {base}")
     with process.started(
         [engine.name, "pull", fully_qualified(base)], stdout=sys.stderr, stderr=subprocess.STDOUT

@@ -54,6 +54,8 @@ class Smoke(Section):
             raise ValueError("an empty `expect` would accept any answer; write the word to look for")
         if not self.chat and not all(question.complete for question in self.questions):
             raise ValueError("with `chat: false`, give every question a `complete`")
+        if not all(question.ask or question.complete for question in self.questions):
+            raise ValueError("an empty `ask` would test nothing; write the question")
         return self
 
 

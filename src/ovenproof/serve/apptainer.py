@@ -12,8 +12,10 @@ TEMPLATES = Path(__file__).with_name("templates")
 FORWARD_COMPATIBILITY = "VLLM_ENABLE_CUDA_COMPATIBILITY"
 
 
-def script(launch: Launch, sif: Path, command: Sequence[str], *, isolated: bool) -> str:
-    return render(TEMPLATES / "launch.sh.j2", launch, sif=sif, command=command, isolated=isolated)
+def script(launch: Launch, sif: Path, command: Sequence[str], *, isolated: bool, owned: bool = False) -> str:
+    """An `owned` script ends with the process that started it."""
+    values = {"sif": sif, "command": command, "isolated": isolated, "owned": owned}
+    return render(TEMPLATES / "launch.sh.j2", launch, **values)
 
 
 def render(template: Path, launch: Launch, **values: object) -> str:

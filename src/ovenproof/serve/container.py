@@ -20,7 +20,7 @@ class ContainerRun:
     passed_on: Sequence[str] = ()
     """Variables that go in by name, so that their values stay out of the command."""
     own: Sequence[str] = ()
-    """Options by which ovenproof finds the container again."""
+    """Further options, such as those by which ovenproof finds the container again."""
 
     def serving(self, host: str, port: int) -> list[str]:
         caches = ["--mount", _mount(type="volume", source=cache_volume(self.launch.recipe), target=CACHE)]

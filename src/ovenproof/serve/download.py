@@ -32,12 +32,21 @@ def fetch(serve: Serve, destination: Path | None) -> Path:
     name = model.required(serve)
     if is_folder(name) and destination:
         raise OvenproofError(f"{name} is a folder already.", "Copy it with `cp -rL`.")
-    is_earlier_download = destination and (destination / ".cache/huggingface").is_dir()
-    if destination and not is_earlier_download and any(destination.glob("*")):
+    if destination and any(destination.glob("*")) and not _is_download_of(name, destination):
         raise OvenproofError(f"{destination} holds other files.", "Give --out a new or empty folder.")
     folder = Path(name) if is_folder(name) else _download(name, serve.revision, destination)
     weights.require_whole(folder)
     return folder
+
+
+def _is_download_of(hub_id: str, folder: Path) -> bool:
+    """huggingface_hub notes the commit of each file that it finishes. Another model has no such commit."""
+    from huggingface_hub import revision_exists
+
+    notes = folder / ".cache/huggingface/download"
+    commits = {commit for each in notes.glob("*.metadata") for commit in each.read_text().split()[:1]}
+    with _explained(hub_id, None):
+        return notes.is_dir() and all(revision_exists(hub_id, commit) for commit in commits)
 
 
 def _download(hub_id: str, revision: str | None, destination: Path | None = None) -> Path:

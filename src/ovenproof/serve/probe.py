@@ -223,7 +223,7 @@ def examine(
     return {
         **settings["about"],
         **settings.get("amend", {}),
-        "passed": not any(check["fault"] for check in checks),
+        "passed": len(checks) > 1 and not any(check["fault"] for check in checks),
         "finished": now(),
         "seconds": round(time.monotonic() - began, 2),
         "model": settings["about"]["model"] or client.model,

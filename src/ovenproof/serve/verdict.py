@@ -1,5 +1,6 @@
 """The result of a smoke test: what was asked of the probe, and what it found."""
 
+import hashlib
 import json
 import re
 from pathlib import Path
@@ -9,7 +10,7 @@ from xml.etree import ElementTree
 from pydantic import BaseModel, ConfigDict
 
 from ovenproof.engines.description import Server
-from ovenproof.recipe.serving import Smoke
+from ovenproof.recipe.serving import Serve, Smoke
 from ovenproof.system.output import duration
 from ovenproof.system.project import write_text
 
@@ -17,11 +18,11 @@ PROBE = Path(__file__).with_name("probe.py")
 _NOT_XML = re.compile("[\x00-\x08\x0b\x0c\x0e-\x1f\ud800-\udfff\ufffe\uffff]")
 
 
-class _Frozen(BaseModel):
+class Frozen(BaseModel):
     model_config = ConfigDict(frozen=True, defer_build=True)
 
 
-class Subject(_Frozen):
+class Subject(Frozen):
     """What is being tested. The probe copies it into its verdict, which is thus whole on a cluster too."""
 
     version: Literal[1] = 1
@@ -38,9 +39,11 @@ class Subject(_Frozen):
     env: dict[str, str] = {}
     stand_ins: tuple[str, ...] = ()
     """What differed from the recipe as written: `model`, `base`. With any, the test proves nothing for it."""
+    serve_key: str | None = None
+    """A hash of the flags, variables and questions that were tested."""
 
 
-class Check(_Frozen):
+class Check(Frozen):
     name: str
     question: str = ""
     answer: str = ""
@@ -104,6 +107,11 @@ class Verdict(Subject):
 def _one_line(text: str) -> str:
     """A model's words must not drive the terminal."""
     return "".join(each for each in " ".join(text.split())[:300] if each.isprintable())
+
+
+def serve_key(serve: Serve) -> str:
+    tested = serve.model_dump(include={"args": True, "env": True, "smoke": {"questions", "chat"}})
+    return hashlib.sha256(json.dumps(tested, sort_keys=True).encode()).hexdigest()[:16]
 
 
 def probe_settings(

@@ -40,11 +40,18 @@ def write(folder: Path, job: Job, copies: Mapping[str, Path]) -> int:
     require_room(
         folder, sum(source.stat().st_size for source in changed.values()), "The bundle", "give --out"
     )
-    earlier = _manifest(folder)
-    outdated = set(_listed(folder)) - set(copies)
-    if not any(name.startswith(f"{WEIGHTS}/") for name in copies):
+    earlier, ours = _manifest(folder), {*_listed(folder), *_listed(folder, "spared")}
+    if theirs := [
+        name for name in changed if _is_weight(name) and name not in ours and (folder / name).exists()
+    ]:
+        raise OvenproofError(
+            f"{shown(folder / theirs[0])} is no part of the bundle, and would be overwritten.",
+            f"Move {shown(folder / WEIGHTS)} away, or give --out a new folder.",
+        )
+    outdated, spared = ours - set(copies), set()
+    if not any(map(_is_weight, copies)):
         # They took long to copy, and may be the very folder that --model names.
-        if spared := {name for name in outdated if name.startswith(f"{WEIGHTS}/")}:
+        if spared := set(filter(_is_weight, outdated)):
             say(f"note: {shown(folder / WEIGHTS)} is no part of the bundle any more. It is left as it is.")
         outdated -= spared
 
@@ -61,6 +68,7 @@ def write(folder: Path, job: Job, copies: Mapping[str, Path]) -> int:
         # The job script has no checksum, because people edit its #SBATCH lines.
         script = slurm.script(job)
         record = {"version": 1, "files": list(copies), "script_sha256": _digest(script.encode())}
+        record["spared"] = sorted(spared)
         texts = {
             "SHA256SUMS": "".join(f"{digest}  {name}\n" for name, digest in digests.items()),
             "SIZES": "".join(f"{count} {name}\n" for name, count in sizes.items()),
@@ -84,6 +92,10 @@ def rsync_line(folder: Path, job: Job) -> str:
     host = job.site.transfer or job.site.login or "CLUSTER"
     options = ["-a", "--partial", "--info=progress2", "--exclude=/cache", "--exclude=/runs"]
     return shlex.join(["rsync", *options, f"{folder}/", f"{host}:{job.launch.recipe}/"])
+
+
+def _is_weight(name: str) -> bool:
+    return name.startswith(f"{WEIGHTS}/")
 
 
 def _same(source: Path, copy: Path) -> bool:
@@ -116,8 +128,8 @@ def _manifest(folder: Path) -> dict[str, Any]:
     return {}
 
 
-def _listed(folder: Path) -> list[str]:
-    names = map(str, _manifest(folder).get("files", []))
+def _listed(folder: Path, key: str = "files") -> list[str]:
+    names = map(str, _manifest(folder).get(key, []))
     return [
         name
         for name in names

@@ -30,6 +30,8 @@ class Deployment:
     start_seconds: int
     claim: str | None = None
     public: bool = False
+    image_is_local: bool = False
+    """Its name must then not be looked up on Docker Hub, where it is anyone's."""
 
     @property
     def name(self) -> str:
@@ -167,6 +169,7 @@ def _container(deployment: Deployment) -> Manifest:
     return {
         "name": "server",
         "image": deployment.image,
+        **({"imagePullPolicy": "Never"} if deployment.image_is_local else {}),
         "command": command[:program],
         "args": command[program:],
         "env": _variables(deployment),

@@ -6,7 +6,9 @@ from pathlib import Path
 
 from pydantic import ValidationError
 
-from ovenproof.serve.verdict import Verdict
+from ovenproof.recipe.schema import Recipe
+from ovenproof.serve.model import short_name
+from ovenproof.serve.verdict import Verdict, serve_key
 
 
 @dataclass(frozen=True)
@@ -16,7 +18,16 @@ class Evidence:
 
     @property
     def proves(self) -> bool:
-        return any(each.passed and not each.stand_ins for each in self.verdicts)
+        return bool(self._passes)
+
+    @property
+    def _passes(self) -> list[Verdict]:
+        return [each for each in self.verdicts if each.passed and not each.stand_ins]
+
+    def covers_launch_of(self, recipe: Recipe) -> bool:
+        """Whether a pass had the recipe's own settings. A verdict with no key is taken to have had them."""
+        keys = {None, *map(serve_key, [recipe.serve, *recipe.profiles.values()])}
+        return any(each.serve_key in keys for each in self._passes)
 
     @property
     def failures(self) -> list[Verdict]:
@@ -40,6 +51,15 @@ def read(reports: Path) -> list[Verdict]:
         except ValidationError:
             continue
     return verdicts
+
+
+def as_of_now(verdict: Verdict, recipe: Recipe) -> Verdict:
+    """Another model in the recipe rebuilds nothing, but makes a stand-in of the one that was tested."""
+    wanted = recipe.profiles.get(verdict.profile or "", recipe.serve).model
+    if not (wanted and verdict.model) or "model" in verdict.stand_ins:
+        return verdict
+    is_same = short_name(wanted) == verdict.model.rpartition("/")[2].lower()
+    return verdict if is_same else verdict.model_copy(update={"stand_ins": ("model", *verdict.stand_ins)})
 
 
 def of_image(verdicts: Iterable[Verdict], image_id: str) -> Evidence:

@@ -3,18 +3,15 @@
 from pathlib import Path
 from typing import Literal, Self
 
-from pydantic import BaseModel, ConfigDict, ValidationError
+from pydantic import ValidationError
 
+from ovenproof.serve.verdict import Frozen
 from ovenproof.system.errors import OvenproofError
 from ovenproof.system.output import shown
 from ovenproof.system.project import write_text
 
 
-class _Frozen(BaseModel):
-    model_config = ConfigDict(frozen=True, defer_build=True)
-
-
-class Artifact(_Frozen):
+class Artifact(Frozen):
     id: str
     """The image's id or the SIF's hash, as `sha256:...`."""
     proven: bool
@@ -25,7 +22,7 @@ class Artifact(_Frozen):
     """Of its manifest. Only a dry run does not know it."""
 
 
-class Record(_Frozen):
+class Record(Frozen):
     version: Literal[1] = 1
     recipe: str
     key: str

@@ -79,12 +79,7 @@ class Client:
 
     def _attempt(self, words: Sequence[str], folder: Path | None = None) -> subprocess.CompletedProcess[str]:
         command = ["oras", *words, *(["--plain-http"] if self.registry.is_plain_http else [])]
-        pipe = subprocess.PIPE
-        with process.started(
-            command, env=self.login, cwd=folder, stdout=pipe, stderr=pipe, text=True, errors="replace"
-        ) as oras:
-            output, errors = oras.communicate()
-        return subprocess.CompletedProcess(command, oras.returncode, output, errors)
+        return process.attempt(command, env=self.login, cwd=folder)
 
     def _output(self, result: subprocess.CompletedProcess[str], what: str) -> str:
         if result.returncode:

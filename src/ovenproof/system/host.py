@@ -67,7 +67,7 @@ def nvidia_gpus() -> list[Gpu]:
     # Cards that share the host's memory report "[N/A]".
     return [
         Gpu("cuda", name, arch, int(memory) if memory.isdigit() else None, driver)
-        for name, arch, memory, driver in rows
+        for name, arch, memory, driver in filter(lambda row: len(row) == 4, rows)  # Warnings come here too.
     ]
 
 

@@ -57,12 +57,12 @@ def _stop(process: subprocess.Popen[Any]) -> None:
 
 
 def attempt(
-    command: Command, *, env: Mapping[str, str] = {}, feed: str = ""
+    command: Command, *, env: Mapping[str, str] = {}, feed: str = "", cwd: Path | None = None
 ) -> subprocess.CompletedProcess[str]:
     """Run a program to its end and collect what it printed."""
     pipe = subprocess.PIPE
     with started(
-        command, env=env, stdin=pipe, stdout=pipe, stderr=pipe, text=True, errors="replace"
+        command, env=env, cwd=cwd, stdin=pipe, stdout=pipe, stderr=pipe, text=True, errors="replace"
     ) as process:
         output, errors = process.communicate(feed)
     return subprocess.CompletedProcess(command, process.returncode, output, errors)

@@ -103,32 +103,38 @@ class Outputs:
         return self.folder / ".ovenproof"
 
     def existing(self) -> list[Path]:
-        """What `clean` may remove whole. Measurements are the user's, and a bundle may hold their files."""
+        """What `clean` may remove whole. Measurements, jobs' verdicts and a bundle may be the user's."""
         ours = [
             self.context,
             self.pins,
             self.build_log,
-            self.reports,
             self.published,
             self.wheels,
             self.serve_log,
             self.cache,
             self.lock,
         ]
+        ours += sorted(
+            path for kind in ("json", "xml", "log") for path in self.reports.glob(f"smoke-*.{kind}")
+        )
         ours += [self.sif, self.sif_checksum, *sorted(self.folder.glob(".*.partial"))]
         return [path for path in ours if path.exists()]
 
     @contextmanager
     def exclusively(self) -> Iterator[None]:
         """Make a second run on this recipe wait for the first. The lock dies with its process."""
-        self.folder.mkdir(parents=True, exist_ok=True)
-        with self.lock.open("w") as handle:
-            try:
-                fcntl.flock(handle, fcntl.LOCK_EX | fcntl.LOCK_NB)
-            except BlockingIOError:
-                say(f"Waiting for another ovenproof that is working on {self.folder.name}")
-                fcntl.flock(handle, fcntl.LOCK_EX)
-            yield
+        while True:
+            self.folder.mkdir(parents=True, exist_ok=True)
+            with self.lock.open("w") as handle:
+                try:
+                    fcntl.flock(handle, fcntl.LOCK_EX | fcntl.LOCK_NB)
+                except BlockingIOError:
+                    say(f"Waiting for another ovenproof that is working on {self.folder.name}")
+                    fcntl.flock(handle, fcntl.LOCK_EX)
+                # The run that we waited for may have been `clean`, which removes this very file.
+                if self.lock.exists() and os.path.samestat(self.lock.stat(), os.fstat(handle.fileno())):
+                    yield
+                    return
 
 
 @contextmanager

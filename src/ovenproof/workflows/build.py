@@ -15,9 +15,6 @@ from ovenproof.recipe.schema import NamedRecipe
 from ovenproof.system.containers import ContainerEngine
 from ovenproof.system.output import say, shown
 from ovenproof.system.project import Project
-from ovenproof.workflows import wheels
-from ovenproof.workflows.check import gate
-from ovenproof.workflows.explain import diagnosed
 
 
 @dataclass(frozen=True)
@@ -72,6 +69,11 @@ def ensure(
         target = identity.target(named, pins)
         built = None if options.no_cache else _describe(target, engine, start, rebuilt=False)
         if built is None:
+            # Not at the top, so that an unchanged recipe does not wait for the checks and diagnoses to load.
+            from ovenproof.workflows import wheels
+            from ovenproof.workflows.check import gate
+            from ovenproof.workflows.explain import diagnosed
+
             gate(as_written, concerns="build", force=options.force)
             pins = _resolved(named, pins, engine, fresh=options.fresh)
             target = identity.target(named, pins)

@@ -1,4 +1,4 @@
-"""Removing what ovenproof made, and nothing else."""
+"""Removing what ovenproof made. An image belongs to every project that has built a recipe of its name."""
 
 import shutil
 import tempfile

@@ -17,7 +17,7 @@ from ovenproof.system.apptainer import APPTAINER
 from ovenproof.system.errors import OvenproofError
 from ovenproof.system.output import say
 from ovenproof.workflows.request import Request, copy_at
-from ovenproof.workflows.sif import Sif, ensure_sif
+from ovenproof.workflows.sif import Sif, ensure_sif, require_unchanged
 
 
 @dataclass(frozen=True)
@@ -64,6 +64,7 @@ def make_bundle(
     job = _job(request, named, site, bundle.WEIGHTS if with_weights else _weights_at(site, named), made)
     job = replace(job, bundled=True, smoke_only=smoke_only)
     with outputs.exclusively():
+        require_unchanged(outputs, made.sha256)
         size = bundle.write(folder, job, {job.sif: made.path, **copies})
     submit = f"sbatch {bundle.SCRIPT}" + ("" if job.weights else " --model FOLDER")
     return Bundle(folder, size, bundle.rsync_line(folder, job), submit)

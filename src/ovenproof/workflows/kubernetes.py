@@ -31,6 +31,7 @@ def deployment(
         )
 
     image = image or published_reference(request.project, named)
+    is_local = image is None
     if image is None:
         image = f"{identity.repository(named.name)}:{identity.LATEST}"
         say(f"warning: no cluster can pull {image}. Run `publish` first, or give --image.")
@@ -46,4 +47,4 @@ def deployment(
         say(f"warning: {server} has no authentication, so whatever reaches the service can use it.")
     elif public:
         say(f"warning: {server} asks for the key under /v1 alone. Block other routes, such as /invocations.")
-    return Deployment(planned, image, serve.scale, serve.smoke.start_timeout, claim, public)
+    return Deployment(planned, image, serve.scale, serve.smoke.start_timeout, claim, public, is_local)

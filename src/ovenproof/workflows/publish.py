@@ -98,6 +98,8 @@ def published_reference(project: Project, named: NamedRecipe) -> str | None:
     target = identity.target(named, Pins.read(outputs.pins)) if record else None
     if record is None or target is None or record.key != target.key:
         return None
+    if not record.image.proven:
+        say(f"warning: {record.repository}:{record.key} was published with --unproven.")
     return f"{record.repository}@{record.image.digest}"
 
 
@@ -110,16 +112,21 @@ def _release(
     options: PublishOptions,
 ) -> Release:
     reports, key = project.outputs(named.name).reports, built.tag.rpartition(":")[2]
-    sif = _sif(project, named, built, options.registry) if options.sif else None
-    verdicts = proof.read(reports)
+    sif = _sif(project, named, built, engine.name, options.registry) if options.sif else None
+    verdicts = [proof.as_of_now(each, named.recipe) for each in proof.read(reports)]
     of_image = proof.of_image(verdicts, built.id)
     of_sif = proof.of_sif(verdicts, sif.sha256) if sif else Evidence(())
     test = f"Run `smoke --recipe {named.name}"
-    elsewhere = f"or copy the verdict.json of a Slurm job into {shown(reports)}/."
+    elsewhere = f"or copy the verdict.json of a bundle's job into {shown(reports)}/."
     _judge(f"The image {built.tag}", of_image, f"{test}`, {elsewhere}", options)
     if sif:
         remedy = f"{test} --runtime apptainer`, {elsewhere} --no-sif leaves the SIF out."
         _judge(shown(sif.path), of_sif, remedy, options)
+    if of_image.proves and not of_image.covers_launch_of(named.recipe):
+        say(
+            f"warning: {built.tag} passed only with other flags, variables or questions than the recipe has "
+            f"now. {test}` with no --set to test those."
+        )
 
     attached = (*of_image.verdicts, *(each for each in of_sif.verdicts if each not in of_image.verdicts))
     recipe = pinned(named.recipe, pins) or named.recipe
@@ -136,7 +143,7 @@ def _release(
     return Release(record, _in_utc(created), sif.path if sif else None, _portable(recipe, named), attached)
 
 
-def _sif(project: Project, named: NamedRecipe, built: Built, to: Registry) -> Sif | None:
+def _sif(project: Project, named: NamedRecipe, built: Built, engine: str, to: Registry) -> Sif | None:
     sif = existing_sif(project, named)
     if sif is None or sif.image_id not in (None, built.id):
         say(f"This image has no SIF, so none is published. `sif --recipe {named.name}` makes one.")
@@ -144,6 +151,11 @@ def _sif(project: Project, named: NamedRecipe, built: Built, to: Registry) -> Si
     if not registry.takes_layer(to, sif.size_bytes):
         say(f"warning: the SIF is left out, since {to.host} takes no file of {size(sif.size_bytes)}.")
         return None
+    if sif.image_id is None:
+        say(
+            "warning: the SIF was built from the definition, so its base and packages may differ from the "
+            f"image's. `sif --recipe {named.name} --builder {engine}` converts the image itself."
+        )
     return sif
 
 

@@ -79,11 +79,16 @@ def release(
         apptainer.require()
     with containers.connect(builder) as engine, registry.opened(options.registry, engine.name) as client:
         repository = f"{options.registry}/{named.name}"
-        client.digest(f"{repository}:{identity.LATEST}")
+        latest = client.digest(f"{repository}:{identity.LATEST}")
         pins = build.resolve(project, named, engine, fresh=options.building.fresh)
         target = identity.target(named, pins)
         assert target
         if digest := client.digest(f"{repository}:{target.key}"):
+            if latest != digest:  # An old commit's job that is run again must not move it back.
+                say(
+                    f"warning: {repository}:{identity.LATEST} stays on another build. To go back to this "
+                    f"one: oras tag {repository}:{target.key} {identity.LATEST}"
+                )
             return f"{repository}:{target.key}@{digest}"
 
         building = replace(options.building, fresh=False, wheels=options.registry if options.wheels else None)

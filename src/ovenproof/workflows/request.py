@@ -10,7 +10,7 @@ from ovenproof.recipe.schema import NamedRecipe
 from ovenproof.recipe.site import Site, load_site
 from ovenproof.recipe.validate import is_folder
 from ovenproof.serve.model import local_folder, public_name, required, short_name, with_model
-from ovenproof.serve.verdict import Subject
+from ovenproof.serve.verdict import Subject, serve_key
 from ovenproof.system.errors import OvenproofError
 from ovenproof.system.project import Project
 from ovenproof.workflows import selection
@@ -58,6 +58,7 @@ class Request:
             model=public_name(required(named.recipe.serve)),
             revision=named.recipe.serve.revision,
             stand_ins=self._stand_ins(named),
+            serve_key=serve_key(named.recipe.serve),
         )
 
     def _stand_ins(self, named: NamedRecipe) -> tuple[str, ...]:

@@ -76,7 +76,9 @@ def printed_command(project: Project, name: str | None, launch: Launch, host: st
         )
     image = f"{identity.repository(launch.recipe)}:{identity.LATEST}"
     variable = launch.server.api_key_variable
-    command = ContainerRun(containers.likely(name), image, launch, _passed_on(launch)).serving(host, port)
+    # If the image is not built, its name must not be looked up on Docker Hub, where it is anyone's.
+    run = ContainerRun(containers.likely(name), image, launch, _passed_on(launch), ["--pull=never"])
+    command = run.serving(host, port)
     key = f'{variable}="${API_KEY}" ' if variable and os.environ.get(API_KEY) else ""
     return f"{key}{shlex.join(command)}\n"
 
@@ -177,5 +179,6 @@ class _Apptainer:
     def _running(
         self, artifact: Artifact, launch: Launch, command: Sequence[str], *, isolated: bool
     ) -> AbstractContextManager[Invocation]:
-        script = apptainer.script(launch, Path(artifact.location), command, isolated=isolated)
+        sif.require_unchanged(self.project.outputs(launch.recipe), artifact.sif_sha256)
+        script = apptainer.script(launch, Path(artifact.location), command, isolated=isolated, owned=True)
         return nullcontext(Invocation(["bash", "-c", script, "ovenproof-launch"], _secrets(launch)))

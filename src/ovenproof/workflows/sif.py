@@ -49,10 +49,12 @@ def ensure_sif(
     builder: str | None = None,
     compression: str | None = None,
 ) -> Sif:
-    """The recipe's current SIF, however it was made. With no `compression`, one of any kind will do."""
+    """The recipe's current SIF. With no `builder` or no `compression`, one of any kind will do."""
     _check_choices(builder, compression)
     outputs = project.outputs(named.name)
     present = _reusable(project, named, options, compression)
+    if present and present.image_id is None and builder in ENGINES:
+        present = None  # Naming an engine asks for the SIF of its image.
     if present and (present.image_id is None or builder == APPTAINER):
         return present
     if builder == APPTAINER:
@@ -76,6 +78,12 @@ def ensure_sif(
         squash.mksquashfs()  # Its absence should not wait for the end of a build.
         built = ensure(project, named, engine, options)
         return _converted_into(outputs, engine, built.tag, compression)
+
+
+def require_unchanged(outputs: Outputs, sha256: str | None) -> None:
+    """Between making a SIF and using it, the recipe's lock is free for a moment."""
+    if stored.describe(outputs.sif, outputs.sif_checksum).sha256 != sha256:
+        raise OvenproofError(f"Another run has replaced {shown(outputs.sif)}.", "Run this again.")
 
 
 def sif_of_recipe(

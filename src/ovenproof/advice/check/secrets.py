@@ -10,35 +10,51 @@ from ovenproof.advice.findings import Finding
 SECRET_NAME = re.compile(r"(^|_)(TOKEN|SECRET|PASSWORD|PASSWD|APIKEY|(API|ACCESS|SECRET|PRIVATE)_KEY)$")
 SECRET_VALUE = re.compile(
     r"\b(hf_[A-Za-z0-9]{30,}|gh[pousr]_\w{30,}|github_pat_\w{30,}|sk-[\w-]{30,}|AKIA[0-9A-Z]{16})"
-    r"|://[^/@\s:]+:[^/@\s]+@|PRIVATE KEY-----"
+    r"|://[^/@\s:]+:[^/@\s]+@|://[\w-]{20,}@|PRIVATE KEY-----"
 )
 # Switches, paths and placeholders, as in HF_HUB_DISABLE_IMPLICIT_TOKEN=1.
 HARMLESS_VALUE = re.compile(r"|[01]|true|false|yes|no|on|off|none|empty|/[\w./-]*|<.*>", re.IGNORECASE)
+SHELL_VARIABLE = re.compile(r"\$(\w+|\{[^}]*\}|\([^)]*\))")
+_IN_IMAGE = "{} looks like a secret, and anyone with the image or its Dockerfile could read it."
+_BY_NETRC = "Put the login into the file that NETRC names. It reaches every step, and no layer."
 
 
 def in_image(case: Case) -> Iterator[Finding]:
-    sections = {"env": case.recipe.env}
-    sections |= {f"sources.{name}.env": source.env for name, source in case.recipe.sources.items()}
+    recipe = case.recipe
+    sections = {"env": recipe.env}
+    sections |= {f"sources.{name}.env": source.env for name, source in recipe.sources.items()}
     for section, variables in sections.items():
         for place in _secrets(section, variables):
-            message = (
-                f"{place} looks like a secret, and anyone with the image or its Dockerfile could read it."
+            yield Finding("secret-in-env", "error", _IN_IMAGE.format(place), sets({place: None}), place)
+    texts = {"run": recipe.run, "verify.run": recipe.verify.run}
+    texts |= {f"sources.{name}.run": source.run for name, source in recipe.sources.items()}
+    texts["files"] = tuple(file.url for file in recipe.files if file.url)
+    for place, values in texts.items():
+        # A password that a step takes from a variable or a file is not in the recipe.
+        if any(SECRET_VALUE.search(SHELL_VARIABLE.sub(" ", each)) for each in values):
+            yield Finding(
+                "secret-in-step", "warning", _IN_IMAGE.format(f"Something in {place}"), _BY_NETRC, place
             )
-            yield Finding("secret-in-env", "error", message, sets({place: None}), place)
 
 
 def in_launch(case: Case) -> Iterator[Finding]:
     serve = case.recipe.serve
-    args = {flag: value for flag, value in serve.args.items() if isinstance(value, str)}
-    for place in [*_secrets("serve.env", serve.env), *_secrets("serve.args", args)]:
+    for place in [*_secrets("serve.env", serve.env), *_secrets("serve.args", serve.args)]:
         message = f"{place} looks like a secret, and would be written into scripts, manifests and reports."
         yield Finding("secret-in-env", "warning", message, sets({place: None}), place)
 
 
-def _secrets(section: str, settings: Mapping[str, str]) -> list[str]:
-    return [
-        f"{section}.{name}"
-        for name, value in settings.items()
-        if SECRET_VALUE.search(value)
-        or (SECRET_NAME.search(name.upper().replace("-", "_")) and not HARMLESS_VALUE.fullmatch(value))
-    ]
+def _secrets(section: str, settings: Mapping[str, object]) -> list[str]:
+    return [f"{section}.{name}" for name, value in settings.items() if _is_secret(name, value)]
+
+
+def _is_secret(name: str, value: object) -> bool:
+    if isinstance(value, Mapping):
+        # In JSON, a key such as eos_token names a model's token. There the value alone decides.
+        return any(_is_secret(re.sub("(?i).+_token$", "", str(key)), each) for key, each in value.items())
+    if isinstance(value, list):
+        return any(_is_secret(name, each) for each in value)
+    if not isinstance(value, str):
+        return False
+    is_named_so = SECRET_NAME.search(name.upper().replace("-", "_"))
+    return bool(SECRET_VALUE.search(value) or (is_named_so and not HARMLESS_VALUE.fullmatch(value)))

@@ -1,6 +1,5 @@
 """From an engine's image to a SIF, in one stream: nothing is unpacked on disk."""
 
-import shutil
 import subprocess
 import tempfile
 import uuid
@@ -15,7 +14,8 @@ from ovenproof.image.sif.scaffold import Scaffold, warn_of_left_out
 from ovenproof.system import process
 from ovenproof.system.containers import ContainerEngine, owner_label
 from ovenproof.system.errors import OvenproofError
-from ovenproof.system.output import indented, live_console, shown, size
+from ovenproof.system.output import indented, live_console
+from ovenproof.system.project import require_room
 
 if TYPE_CHECKING:
     from docker.models.images import Image
@@ -30,20 +30,11 @@ def convert(engine: ContainerEngine, image: "Image", compression: str, destinati
     warn_of_left_out(scaffold.unusable_variables)
     engine.remove_abandoned_containers()
     with stored.writing(destination) as partial:
-        _check_space(destination.parent, image.attrs["Size"])
+        require_room(destination.parent, int(image.attrs["Size"] * EXPECTED_SHARE), "The SIF", "put --out in")
         with _exported(engine, str(image.id)) as tar, _progress(image.attrs["Size"]) as counted:
             squash.write(
                 program, counted(rootfs.with_scaffold(tar, scaffold)), scaffold, compression, partial
             )
-
-
-def _check_space(folder: Path, image_bytes: int) -> None:
-    needed, free = image_bytes * EXPECTED_SHARE, shutil.disk_usage(folder).free
-    if free < needed:
-        raise OvenproofError(
-            f"The SIF will take about {size(needed)}, but {shown(folder)} has {size(free)} free.",
-            "Free some space there, or name a file on another disk with --out.",
-        )
 
 
 @contextmanager
