@@ -1,7 +1,7 @@
 """Writes docs/reference.md and docs/tasks.md from the schema and the tasks, and recipes/schema.json."""
 
 import json
-from collections.abc import Iterator
+from collections.abc import Iterable, Iterator
 from pathlib import Path
 from typing import Any, Literal, get_args, get_origin
 
@@ -22,11 +22,12 @@ In a checkout, run `invoke TASK`. Installed as a package, `ovenproof TASK` is th
 current folder: it prefers `./recipes` to the built-in recipes, and writes to `./images` and
 `./dockerfiles`.
 
-- `--json` puts one JSON document on standard output, and all else on standard error.
+- `--json` puts one JSON document on standard output, and all else on standard error. A task that stops
+  with `error:` before it has a result prints none.
 - `--dry` changes nothing. `clean`, `publish`, `render` and `serve` say what they would do.
 - A failure exits with 1, and a signal with 128 plus its number, after cleaning up.
 - For completion, add `source <(ovenproof --print-completion-script bash)` to your shell's start-up file;
-  `zsh` and `fish` work too.
+  `zsh` and `fish` work too. It completes tasks, flags and recipes.
 
 | Variable | Meaning |
 |---|---|
@@ -77,10 +78,14 @@ def reference() -> str:
     return "\n\n".join([f"{GENERATED}# Recipe and site reference", introduction, *tables]) + "\n"
 
 
+def spellings(names: Iterable[str]) -> str:
+    return ", ".join(f"`--{name}`" if len(name) > 1 else f"`-{name}`" for name in names)
+
+
 def tasks() -> str:
     lines = [f"{GENERATED}# Tasks\n", TASKS_INTRODUCTION]
     for name, task in sorted(collection(ROOT).tasks.items()):
-        flags = (f"| `--{each.names[0]}` | {each.help} |" for each in task.get_arguments())
+        flags = (f"| {spellings(each.names)} | {each.help} |" for each in task.get_arguments())
         lines += [f"## {name}\n", f"{task.__doc__}\n", "| Flag | Meaning |", "|---|---|", *flags, ""]
     return "\n".join(lines)
 

@@ -111,3 +111,20 @@ def test_transformers_refuses_a_key_and_warns_when_exposed(workspace):
     exposed = workspace.run(*words, "--host", "0.0.0.0", "--model", "acme/big@v2")
     assert "has no authentication" in exposed.stderr
     assert " serve acme/big@v2 --device auto --dtype bfloat16 " in exposed.stdout
+
+
+@pytest.mark.parametrize(
+    ("recipe", "setting", "spelled"),
+    [
+        ("transformers", "reasoning=off", " --reasoning off "),
+        ("transformers", "reasoning=on", " --reasoning on "),
+        ("vllm-openai", "served-model-name=[a, no, On]", " --served-model-name a no On "),
+        ("vllm-openai", "enforce-eager=yes", " --enforce-eager --"),
+    ],
+)
+def test_yes_and_no_are_switches_only_where_a_switch_is_meant(workspace, recipe, setting, spelled):
+    assert spelled in printed(workspace, "--set", f"serve.args.{setting}", recipe=recipe)
+
+
+def test_a_list_of_one_size_counts_as_that_size(workspace):
+    assert launch(workspace.load("vllm-openai", "serve.args.tensor-parallel-size=[2]"), None).gpus == 2

@@ -135,6 +135,15 @@ def test_a_job_notes_how_it_differs_from_its_recipe(workspace, words, amendment)
     assert json.loads(output("bash", "-c", script, "job.sh", *words)) == amendment
 
 
+@pytest.mark.parametrize(
+    ("gres", "asked"), [("gpu:a100", "gpu:a100:2"), ("gpu:a100:4", "gpu:a100:2"), ("gpu:3090", "gpu:3090:2")]
+)
+def test_a_site_may_name_its_gpus_and_driver_as_the_cluster_prints_them(workspace, gres, asked):
+    site = workspace.write("site.yaml", f"gres: {gres}\ndriver: R580")
+    script = workspace.run("slurm", "-r", "vllm-openai", "--profile", "multi-gpu", "--site", site).stdout
+    assert f"#SBATCH --gres={asked}\n" in script
+
+
 def test_an_error_that_is_not_about_mounting_unpacks_nothing(workspace, launched):
     workspace.write("bin/singularity", "#!/bin/sh\necho connection refused; exit 1")
     _, errors = launched(workspace.load("cpu-source"))

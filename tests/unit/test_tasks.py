@@ -51,7 +51,14 @@ def test_one_broken_recipe_does_not_hide_the_others(workspace):
         (["show", "-r", "vllm-openai", "--profile", "latancy"], "Did you mean 'latency'?"),
         (["show", "-r", "~nobody-here/x.yaml"], "There is no file"),
         (["init", "-r", "./"], "cannot name an image"),
-        (["clean", "--recipe"], "needed value"),
+        (["clean", "--recipe"], "--recipe needs a value"),
+        (["show", "--set"], "--set needs a value"),
+        (["chek"], "Did you mean 'check'?"),
+        (["check", "--gpu-count", "2"], "`check` has no flag --gpu-count"),
+        (["show", "rocm7"], "Write --recipe rocm7"),
+        (["show", "-r", "../"], "is a folder"),
+        (["serve", "-r", "rocm7", "--print-command", "--", "--port=9"], "Give it before `--`"),
+        (["k8s", "-r", "rocm7", "--image", "docker://a.b/c"], "not an image's name"),
         (["clean", "--recipe", ""], "empty value"),
         (["serve", "-r", "rocm7", "--port", "abc"], "--port takes a whole number"),
         (["serve", "-r", "rocm7", "--port", "70000", "--print-command"], "not a port"),
@@ -95,6 +102,36 @@ def test_the_shell_completes_tasks_and_flags(workspace):
     assert "complete -F _complete_ovenproof" in workspace.run("--print-completion-script", "bash").stdout
     assert "smoke" in workspace.run("--complete", "--", "ovenproof").stdout.split()
     assert "--print-command" in workspace.run("--complete", "--", "ovenproof", "serve", "--").stdout.split()
+    for typed in ([], ["cpu-s"]):
+        assert "cpu-source" in workspace.run("--complete", "--", "ovenproof", "check", "-r", *typed).stdout
+
+
+def test_help_is_about_ovenproof(workspace):
+    overview, of_task = workspace.run("--help").stdout, workspace.run("build", "--help").stdout
+    assert ("smoke" in overview, "sudo" in overview) == (True, False)
+    assert ("--dry" in of_task, "LIST" in of_task) == (True, False)
+
+
+def test_a_dry_run_prints_json_too(workspace):
+    assert workspace.json("build", "-r", "cpu-source", "--dry") == {"dry": True}
+
+
+def test_recipes_that_would_share_a_name_are_pointed_out(workspace):
+    for file in ("Ours.yaml", "ours.yaml", "ours.yml"):
+        workspace.write(f"recipes/{file}", "base: ubuntu")
+    (workspace.root / "recipes/folder.yaml").mkdir()
+    said = workspace.run("list").stderr
+    assert "both make the image ours" in said
+    assert "recipes/ours.yaml hides ours.yml" in said
+
+
+def test_a_switch_that_was_left_empty_is_pointed_out(workspace):
+    written = "extends: cpu-source\nserve:\n  args:\n    --trust-remote-code:\n    enforce-eager:"
+    findings = workspace.json("check", "-r", workspace.recipe("ours", written))["findings"]
+    fix = "--set serve.args.trust-remote-code=true"
+    assert [each["fix"] for each in findings if each["id"] == "flag-left-empty"] == [fix]
+    assert fix in workspace.run("serve", "-r", "ours", "--print-command").stderr
+    assert "flag-left-empty" not in workspace.run("check", "-r", "ours", *fix.split()).stdout
 
 
 def test_output_does_not_depend_on_the_locale(workspace):

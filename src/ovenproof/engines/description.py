@@ -22,6 +22,8 @@ class Server:
     """Without one, it has no authentication."""
     model_name_flag: str | None = None
     """The flag that names the model to clients, who should not see the path it is mounted at."""
+    on_off_flags: tuple[str, ...] = ()
+    """Flags that take the words `on` and `off`, which YAML reads as true and false."""
     start_timeout_variable: str | None = None
     """Where it has a limit of its own, which would end it before serve.smoke.start_timeout."""
     env: Mapping[str, str] = field(default_factory=dict)

@@ -6,6 +6,7 @@ TRANSFORMERS = Server(
     distribution="transformers",
     command=("transformers", "serve"),
     health_route="/health",
+    on_off_flags=("reasoning",),
     env={
         "HF_HUB_DISABLE_UPDATE_CHECK": "1",
         "HF_HUB_DISABLE_TELEMETRY": "1",

@@ -4,7 +4,7 @@ import math
 
 from packaging.version import Version
 
-from ovenproof.engines.description import Arguments, Server
+from ovenproof.engines.description import Arguments, Server, words
 
 PARALLEL_FLAGS = ("tensor-parallel-size", "pipeline-parallel-size", "data-parallel-size")
 
@@ -29,7 +29,7 @@ def _across_nodes(version: str | None) -> str:
 
 
 def _gpus_needed(arguments: Arguments) -> int:
-    sizes = (str(arguments.get(flag, 1)) for flag in PARALLEL_FLAGS)
+    sizes = (words({flag: arguments.get(flag, 1)})[-1] for flag in PARALLEL_FLAGS)
     return math.prod(int(size) for size in sizes if size.isdecimal())
 
 

@@ -15,7 +15,7 @@ def files_by_name(folders: Iterable[Path]) -> dict[str, list[Path]]:
     found: dict[str, list[Path]] = {}
     for folder in folders:
         for suffix in SUFFIXES:
-            for path in sorted(folder.glob(f"[!.]*{suffix}")):
+            for path in sorted(filter(Path.is_file, folder.glob(f"[!.]*{suffix}"))):
                 found.setdefault(path.stem, []).append(path.resolve())
     return found
 
@@ -33,7 +33,8 @@ def find(reference: str, folders: Sequence[Path], *, start: Path, asker: Path | 
     if is_path(reference):
         path = (start / os.path.expanduser(reference)).resolve()  # noqa: PTH111 (never raises)
         if not path.is_file():
-            raise OvenproofError(f"There is no file {path}.", "Give a name, or the path of a file.")
+            cause = f"{path} is a folder." if path.is_dir() else f"There is no file {path}."
+            raise OvenproofError(cause, "Give a name, or the path of a file.")
         return path
     for folder in folders:
         for path in (folder / f"{reference}{suffix}" for suffix in SUFFIXES):

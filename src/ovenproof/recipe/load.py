@@ -1,7 +1,7 @@
 """A recipe from its file, its ancestors, --set and a profile."""
 
 import re
-from collections.abc import Sequence
+from collections.abc import Iterable, Sequence
 from functools import reduce
 from pathlib import Path
 
@@ -45,7 +45,17 @@ def load(
         profile=profile,
         lock_path=next(filter(Path.is_file, locks), None),
         overridden=tuple(key for each in overrides for key in each.entries),
+        empty_flags=tuple(sorted(_empty_flags(layers.values(), profile) - set(recipe.serve.args))),
     )
+
+
+def _empty_flags(layers: Iterable[Node], profile: str | None) -> set[str]:
+    found = set()
+    for layer in layers:
+        for path in (["serve", "args"], ["profiles", profile or "", "args"]):
+            args = reduce(lambda node, key: node.entries.get(key, node.holding({})), path, layer)
+            found |= {flag for flag, value in args.entries.items() if value.is_empty}
+    return found
 
 
 def image_name(stem: str) -> str:

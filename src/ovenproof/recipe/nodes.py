@@ -1,5 +1,6 @@
 """YAML as a tree that remembers where each value was written, and how it was spelled."""
 
+import re
 from dataclasses import dataclass
 from pathlib import Path
 from typing import TypeAlias
@@ -13,6 +14,13 @@ from ovenproof.system.output import shown
 MAX_BYTES = 1_000_000
 MAX_VALUES = 50_000
 MAX_DEPTH = 50
+
+_KNOWN_MISTAKES = {
+    rb"[ -]*\t": "YAML does not indent with tabs; use spaces",
+    rb"---": "this starts a second YAML document; remove the line",
+    rb"```": "this is Markdown's fence; remove the line",
+    rb".*\xc2\xa0": "there is a no-break space, as web pages have; type a space in its place",
+}
 
 Value: TypeAlias = "dict[str, Node] | list[Node] | str"
 
@@ -61,12 +69,14 @@ class _Reader:
 
     def read(self, data: bytes) -> Node:
         try:
-            self._refuse_deep_nesting(data)
+            self._refuse_excess(data)
             root = yaml.compose(data, yaml.CSafeLoader)
         except yaml.MarkedYAMLError as error:
             line = error.problem_mark.line if error.problem_mark else 0
-            if b"\t" in b"".join(data.splitlines()[line : line + 1]):
-                raise self._refusal(line, "YAML does not indent with tabs; use spaces") from None
+            written = b"".join(data.splitlines()[line : line + 1])
+            for pattern, mistake in _KNOWN_MISTAKES.items():
+                if re.match(pattern, written):
+                    raise self._refusal(line, mistake) from None
             advice = "check the indentation, and put quotes around text with ': ', '#', '*' or brackets"
             cause = " ".join(filter(None, [error.context, error.problem]))
             raise self._refusal(line, f"not valid YAML ({cause}); {advice}") from None
@@ -77,14 +87,17 @@ class _Reader:
             return Node("", self._place(0), self.folder, "null")
         return self._convert(root, root.start_mark.line, depth=0)
 
-    def _refuse_deep_nesting(self, data: bytes) -> None:
-        """The C composer recurses without a limit, so look at the flat events first."""
-        depth = 0
+    def _refuse_excess(self, data: bytes) -> None:
+        """The C composer recurses without a limit, and reads all, so look at the flat events first."""
+        depth = count = 0
         for event in yaml.parse(data, yaml.CSafeLoader):
             depth += isinstance(event, yaml.CollectionStartEvent) - isinstance(event, yaml.CollectionEndEvent)
+            count += isinstance(event, yaml.NodeEvent)
+            line = event.start_mark.line if event.start_mark else 0
             if depth > MAX_DEPTH:
-                line = event.start_mark.line if event.start_mark else 0
                 raise self._refusal(line, f"nested more than {MAX_DEPTH} levels deep")
+            if count > 2 * MAX_VALUES:  # Each may have a key.
+                raise self._refusal(line, f"more than {MAX_VALUES:,} values")
 
     def _convert(self, node: yaml.Node, line: int, depth: int) -> Node:
         self.values_left -= 1

@@ -233,3 +233,5 @@ class NamedRecipe(Section):
     """Its own lock, or else that of the last recipe with one that it extends."""
     overridden: tuple[str, ...] = ()
     """The top-level keys that --set has touched."""
+    empty_flags: tuple[str, ...] = ()
+    """Keys of `serve.args` that were left empty, and so are not passed."""

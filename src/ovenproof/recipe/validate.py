@@ -57,7 +57,8 @@ def _argument(node: Node) -> JsonValue:
     if isinstance(node.value, dict):
         return _json(node)
     if isinstance(node.value, list):
-        return [_argument(item) for item in node.value]
+        # Only a whole value can be a switch, so among words `no` is a word.
+        return [str(item.value) if item.tag == "bool" else _argument(item) for item in node.value]
     if node.tag == "bool":
         return node.value.lower() in ("true", "yes", "on")
     typed = _json(node)

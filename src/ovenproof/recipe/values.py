@@ -164,7 +164,9 @@ ImagePath = Annotated[
 LocalPath = Annotated[Path, AfterValidator(_existing)]
 LocalFile = Annotated[LocalPath, AfterValidator(_existing_file)]
 DriverVersion = Annotated[
-    str, _matching(r"\d{3}(\.\d+){0,2}", "a driver's version, such as 570.124.06 or 570")
+    str,
+    _matching(r"[rR]?\d{3}(\.\d+){0,2}", "a driver's version, such as 570.124.06 or 570"),
+    AfterValidator(lambda text: text.lstrip("rR")),
 ]
 SchedulerWord = Annotated[str, _matching(r"\w[\w.,:/@+-]*", "a name without spaces or quotes")]
 SbatchOption = Annotated[

@@ -10,6 +10,7 @@ from ovenproof.engines.description import Server, words
 from ovenproof.recipe.schema import Accelerator, NamedRecipe
 from ovenproof.recipe.serving import Container
 from ovenproof.serve import model
+from ovenproof.system.errors import OvenproofError
 
 MODEL = PurePosixPath("/model")
 CACHE = PurePosixPath("/cache")
@@ -62,6 +63,8 @@ class Invocation:
 def launch(named: NamedRecipe, weights: Path | None, extra: Sequence[str] = (), *, nodes: int = 1) -> Launch:
     recipe, serve, server = named.recipe, named.recipe.serve, server_of(named.recipe)
     source = model.required(serve)
+    for flag in {word.partition("=")[0] for word in extra} & {"--host", "--port"}:
+        raise OvenproofError(f"{flag} after `--` would have no effect.", "Give it before `--`.")
     given = (
         [str(MODEL)]
         if weights
@@ -69,7 +72,10 @@ def launch(named: NamedRecipe, weights: Path | None, extra: Sequence[str] = (), 
         if serve.revision
         else [source]
     )
-    name, flags = given[0], serve.args
+    name, flags = given[0], dict(serve.args)
+    for flag in server.on_off_flags:
+        if isinstance(flags.get(flag), bool):
+            flags[flag] = "on" if flags[flag] else "off"
     if server.model_name_flag:
         flags = {server.model_name_flag: model.public_name(source), **flags}
         names = flags[server.model_name_flag]

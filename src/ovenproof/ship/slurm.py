@@ -2,6 +2,7 @@
 
 import json
 import math
+import re
 import shlex
 from collections.abc import Mapping, Sequence
 from dataclasses import dataclass
@@ -49,7 +50,8 @@ def resources(job: Job) -> list[str]:
         "nodes": nodes,
         "ntasks-per-node": 1,
         "cpus-per-task": site.cores_per_gpu and site.cores_per_gpu * max(gpus, 1),
-        "gres": gpus and f"{site.gres}:{gpus}",
+        # `sinfo` shows a node's count after the type. A type may be a longer number, as in gpu:3090.
+        "gres": gpus and re.sub(r"(:\d\d?)?$", f":{gpus}", site.gres, count=1),
     }
     return [*(f"--{name}={value}" for name, value in options.items() if value), *site.sbatch]
 

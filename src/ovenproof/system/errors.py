@@ -6,6 +6,12 @@ import signal
 from collections.abc import Iterable
 from dataclasses import dataclass
 
+_OS_REMEDIES: dict[int | None, str] = {
+    **dict.fromkeys([errno.ENOSPC, errno.EDQUOT], "Free some space there, and run this again."),
+    **dict.fromkeys([errno.EEXIST, errno.ENOTDIR], "A file is where a folder is needed. Name a folder."),
+    errno.EISDIR: "A folder is where a file is needed. Name a file.",
+}
+
 
 class OvenproofError(Exception):
     """A failure with a known cause, and what to do about it."""
@@ -17,10 +23,9 @@ class OvenproofError(Exception):
 
     @staticmethod
     def from_os(error: OSError) -> "OvenproofError":
-        full = error.errno in (errno.ENOSPC, errno.EDQUOT)
         return OvenproofError(
             ": ".join(str(part) for part in (error.filename, error.strerror or error) if part) + ".",
-            "Free some space there, and run this again." if full else "Check the path and its permissions.",
+            _OS_REMEDIES.get(error.errno, "Check the path and its permissions."),
         )
 
 

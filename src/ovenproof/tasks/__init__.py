@@ -7,7 +7,6 @@ from importlib import metadata
 from pathlib import Path
 
 from invoke.collection import Collection
-from invoke.program import Program
 
 from ovenproof.tasks import (
     benchmarking,
@@ -24,6 +23,7 @@ from ovenproof.tasks import (
     sif,
 )
 from ovenproof.tasks.decorator import OvenproofTask
+from ovenproof.tasks.program import Command
 
 MODULES = (
     recipes,
@@ -50,4 +50,4 @@ def collection(root: Path) -> Collection:
 
 
 def main() -> None:
-    Program(name="ovenproof", version=metadata.version("ovenproof"), namespace=collection(Path.cwd())).run()
+    Command(name="ovenproof", version=metadata.version("ovenproof"), namespace=collection(Path.cwd())).run()

@@ -16,7 +16,7 @@ from invoke.parser.argument import Argument
 from invoke.tasks import Task
 
 from ovenproof.system.errors import Interrupted, OvenproofError
-from ovenproof.system.output import say
+from ovenproof.system.output import print_json, say
 from ovenproof.system.project import Project
 
 STOP_SIGNALS = (signal.SIGINT, signal.SIGTERM, signal.SIGHUP)
@@ -87,6 +87,8 @@ class OvenproofTask(Task[Any]):
             raise OvenproofError(f"`{self.name}` takes no words after `--`.", "Change a recipe with --set.")
         if call.dry and not self.runs_dry:
             say(f"--dry: `{self.name}` was not run.")
+            if flags.get("json"):
+                print_json({"dry": True})
             return None
         status: int | None = self.body(call, **flags)
         return status

@@ -58,6 +58,7 @@ def gate(
             where = replace(_this_host(named), offline=where.offline, is_here=True)
         case = _case(named, where, model_folder)
     findings = [each for each in _judged(Project(Path.cwd()), case, concerns) if each.severity != "info"]
+    findings += _empty_flags(named) if concerns == "launch" else []
     for each in findings:
         # These flags are `check`'s own, and the command that was run would refuse them.
         is_elsewhere = each.fix.startswith(("--gpu", "--driver"))
@@ -80,7 +81,7 @@ def check_one(project: Project, named: NamedRecipe, wanted: Wanted) -> list[Find
     here = Target() if wanted.site or wanted.gpu else _this_host(named)
     case = _case(named, wanted.over(here if here.gpu else Target()))
     findings = [*_judged(project, case, "build", "launch"), *_model_files(named.recipe.serve, wanted)]
-    findings += _lock(named)
+    findings += [*_lock(named), *_empty_flags(named)]
     if case.kind != "cpu" and not case.target.gpu:
         message = "No GPU is known of the target, so cards and memory are not judged. Name one with --gpu."
         findings.append(Finding("target-unknown", "info", message))
@@ -100,7 +101,7 @@ def check_all(
             findings = _judged(project, _case(with_model(variant, model), where), "build", "launch")
             label = f"{named.name} --profile {profile}" if profile else named.name
             results[label] = [each for each in findings if each not in results.get(named.name, [])]
-        results[named.name] += _lock(named)
+        results[named.name] += [*_lock(named), *_empty_flags(named)]
     return results
 
 
@@ -127,6 +128,13 @@ def _lock(named: NamedRecipe) -> Iterator[Finding]:
         locked(named)
     except OvenproofError as error:
         yield Finding("lock-unusable", "error", str(error))
+
+
+def _empty_flags(named: NamedRecipe) -> Iterator[Finding]:
+    for flag in named.empty_flags:
+        place = f"serve.args.{flag}"
+        message = f"{place} has no value, so it is not passed. A switch takes `true`."
+        yield Finding("flag-left-empty", "warning", message, f"--set {place}=true", place)
 
 
 def _case(named: NamedRecipe, where: Target, folder: Path | None = None) -> Case:

@@ -1,5 +1,6 @@
 """Preparing a recipe for a Slurm cluster: a job script, or a whole bundle."""
 
+import os
 from dataclasses import dataclass, replace
 from pathlib import Path
 
@@ -37,7 +38,8 @@ def job_for_script(
     here = model.local_folder(named.recipe.serve)
     place = _weights_at(site, named) or (str(here) if here and not weights.faults(here) else "")
     job = _job(request, named, site, place, made=None)
-    return replace(job, sif=sif or str(request.project.outputs(named.name).sif), smoke_only=smoke_only)
+    path = os.path.expanduser(sif or request.project.outputs(named.name).sif)  # noqa: PTH111 (never raises)
+    return replace(job, sif=path, smoke_only=smoke_only)
 
 
 def make_bundle(
@@ -77,6 +79,8 @@ def _weights_at(site: Site, named: NamedRecipe) -> str:
 
 def _job(request: Request, named: NamedRecipe, site: Site, weights_folder: str, made: Sif | None) -> Job:
     recipe = named.recipe
+    if (request.model or "").startswith("~") and weights_folder != bundle.WEIGHTS:
+        say(f"warning: `~` is this machine's home, so the job looks for the model in {weights_folder}.")
     if not weights_folder:
         say(
             "warning: the job does not know where the weights are, so submit it with `--model FOLDER`. "

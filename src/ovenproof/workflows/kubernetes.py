@@ -24,6 +24,8 @@ def deployment(
     planned = launch(named, Path(source) if is_folder(source) else None)
     if claim and not re.fullmatch(r"[a-z0-9]([a-z0-9.-]*[a-z0-9])?", claim):
         raise OvenproofError(f"'{claim}' cannot name a claim.", "`kubectl get pvc` lists the names.")
+    if image and re.search(r"\s|://", image):
+        raise OvenproofError(f"'{image}' is not an image's name.", "Write it as HOST/PATH/NAME:TAG.")
     if planned.weights and not claim:
         raise OvenproofError(
             f"A pod cannot see the folder {source}.",

@@ -6,6 +6,7 @@ from ovenproof.recipe import catalogue
 from ovenproof.recipe.load import load
 from ovenproof.recipe.schema import NamedRecipe
 from ovenproof.system.errors import OvenproofError
+from ovenproof.system.output import say, shown
 from ovenproof.system.project import Project
 
 
@@ -30,7 +31,18 @@ def loadable(
             recipes.append(load(project, name, sets))
         except OvenproofError as error:
             errors[name] = error
+    _warn_of_clashes(recipes)
     return recipes, errors
+
+
+def _warn_of_clashes(recipes: Sequence[NamedRecipe]) -> None:
+    first: dict[str, NamedRecipe] = {}
+    for named in recipes:
+        path, other = named.path, first.setdefault(named.name, named).path
+        if other != path:
+            say(f"warning: {shown(other)} and {shown(path)} both make the image {named.name}. Rename one.")
+        if path.suffix == ".yaml" and path.with_suffix(".yml").is_file():
+            say(f"warning: {shown(path)} hides {path.stem}.yml. Rename or remove one.")
 
 
 def every(project: Project, sets: Sequence[str] = ()) -> list[NamedRecipe]:

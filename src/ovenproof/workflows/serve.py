@@ -4,6 +4,7 @@ import errno
 import ipaddress
 import socket
 from collections.abc import Sequence
+from dataclasses import replace
 from pathlib import Path
 
 from ovenproof.engines import server_of
@@ -26,6 +27,7 @@ def printed_command(
     named, host = request.recipe_on_this_host(reference), _address(host, port)
     _mind_exposure(server_of(named.recipe), host, port)
     source, folder = model.required(named.recipe.serve), model.local_folder(named.recipe.serve)
+    replace(request, force=True).check(named, on_this_host=False)
     if is_folder(source):
         folder = Path(source)
     elif folder and weights.faults(folder):

@@ -14,6 +14,7 @@ from ovenproof.advice.check.fixes import sets
 from ovenproof.advice.findings import Finding
 from ovenproof.engines.description import words
 
+ON_WORDS, OFF_WORDS = ("1", "true", "yes", "on"), ("0", "false", "no", "off")
 _SIZE = r"-?\d+|\d+\.\d+[kmgt]|\d+[kmgtKMGT]"
 NUMBERS = {
     "int": (r"[+-]?\d+(_\d+)*", "a whole number"),
@@ -81,7 +82,8 @@ def _value_fault(flag: str, kind: str, choices: list[str], value: JsonValue) -> 
     """What the flag takes, if not this, and a value that it does take."""
     if kind in ("toggle", "switch"):
         if not isinstance(value, bool):
-            return "takes no value", True if str(value).lower() in ("1", "true", "yes", "on") else None
+            is_on, is_off = (str(value).lower() in each for each in (ON_WORDS, OFF_WORDS))
+            return "takes no value", True if is_on else False if is_off and kind == "toggle" else None
         return ("has no opposite", None) if kind == "switch" and not value else None
     if isinstance(value, bool) or value == []:
         return None if kind == "optional" and value else ("needs a value", None)
