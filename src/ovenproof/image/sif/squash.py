@@ -22,6 +22,7 @@ _COMPRESSIONS = {
     "gzip": ("-comp", "gzip", "-Xcompression-level", "4"),
     "zstd": ("-comp", "zstd", "-Xcompression-level", "3", "-b", "1M"),
 }
+MEMORY = ("-mem", "512M")  # Left alone, it takes a quarter of the machine's.
 _FIRST_TO_READ_TAR = (4, 5)
 
 
@@ -49,8 +50,7 @@ def write(program: str, tar: Iterable[bytes], scaffold: Scaffold, compression: s
     command = [
         *(program, "-", str(path.absolute()), "-tar", "-noappend", "-offset", str(layout.SQUASHFS_OFFSET)),
         *("-root-mode", "755", "-root-uid", "0", "-root-gid", "0", "-root-time", str(scaffold.created)),
-        # Left alone, it takes a quarter of the machine's memory.
-        *("-mem", "512M", "-quiet", "-no-progress", "-exit-on-error", *compression_options(compression)),
+        *(*MEMORY, "-quiet", "-no-progress", "-exit-on-error", *compression_options(compression)),
     ]
     with (
         tempfile.TemporaryFile("w+", errors="replace") as log,
