@@ -2,6 +2,7 @@
 
 from dataclasses import replace
 from fnmatch import fnmatchcase
+from functools import cache
 from types import NoneType, UnionType
 from typing import Annotated, Any, Union, get_args, get_origin
 
@@ -14,6 +15,7 @@ KeyPath = tuple[str, ...]
 ANCHOR_PREFIX = "x-"
 
 
+@cache
 def at(path: KeyPath, *patterns: str) -> bool:
     """Whether `path` matches a dotted pattern. A profile's keys count as those of `serve`."""
     if path[:1] == ("profiles",) and len(path) > 1:
