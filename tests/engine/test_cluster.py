@@ -226,7 +226,7 @@ def test_a_bundle_never_mixes_two_models(faulty_project, engine, tmp_path):
     assert {path.name for path in out.glob("model/*")} == {"config.json", "model.safetensors"}
 
     (out / "model/chat_template.jinja").write_text("mine")
-    assert "would be overwritten" in workspace.error(*bundle, "--weights", "--model", first)
+    assert "would be mixed" in workspace.error(*bundle, "--weights", "--model", first)
     assert (out / "model/chat_template.jinja").read_text() == "mine"
 
 

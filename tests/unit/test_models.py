@@ -132,6 +132,7 @@ def test_fetch_goes_on_in_its_own_folder_and_overwrites_no_other(workspace):
     fetch = ("fetch", "--model", "acme/tiny", "--out")
     with hub({"acme/tiny": files}) as endpoint:
         workspace.env |= {"HF_ENDPOINT": endpoint, "HF_HOME": str(workspace.root / "home/.cache/huggingface")}
+        workspace.write("tiny/.cache/huggingface/CACHEDIR.TAG", "")  # All that the earliest stop leaves.
         workspace.run(*fetch, "tiny")
         (workspace.root / "tiny/config.json").unlink()
         workspace.run(*fetch, "tiny")

@@ -77,7 +77,13 @@ def test_what_proves_an_image(verdicts, shortfall):
 
 @pytest.mark.parametrize(
     ("tested", "profile", "proves"),
-    [("acme/Big", None, True), ("big", None, True), ("acme/tiny", None, False), ("acme/tiny", "small", True)],
+    [
+        ("acme/Big", None, True),
+        ("big", None, True),
+        ("other/big", None, False),
+        ("acme/tiny", None, False),
+        ("acme/tiny", "small", True),
+    ],
 )
 def test_a_pass_ends_when_the_recipe_names_another_model(workspace, tested, profile, proves):
     written = {
@@ -103,6 +109,12 @@ def test_a_pass_with_other_settings_is_noticed(workspace, setting, covers):
     key = serve_key(workspace.load("cpu-source", setting).recipe.serve)
     evidence = proof.of_image([verdict(serve_key=key)], "sha256:a")
     assert evidence.covers_launch_of(workspace.load("cpu-source").recipe) == covers
+
+
+@pytest.mark.parametrize(("tested", "covers"), [("v2", True), (None, True), ("v1", False)])
+def test_a_pass_on_another_revision_is_noticed(workspace, tested, covers):
+    recipe = workspace.load("cpu-source", "serve.revision=v2").recipe
+    assert proof.of_image([verdict(revision=tested)], "sha256:a").covers_launch_of(recipe) == covers
 
 
 def test_a_verdict_with_no_serve_key_still_opens_and_proves(workspace):
@@ -133,6 +145,7 @@ def test_files_that_are_no_verdicts_are_no_evidence(workspace):
         ("run=curl https://me:planted@files.example", {}, "run in the recipe"),
         (f"verify.run=hf auth login --token hf_planted{'0' * 30}", {}, "verify.run in the recipe"),
         ("serve.args.config={store: {password: planted}}", {}, "serve.args.config in the recipe"),
+        ("env.A=b", {"command": ("--config", '{"access_token":"planted"}')}, "args.config in the verdict"),
         ("env.A=b", {"env": {"HF_TOKEN": "planted"}}, "serve.env.HF_TOKEN in the verdict"),
         ("env.A=b", {"command": ("vllm", "--api-key", "planted")}, "serve.args.api-key in the verdict"),
         ("env.A=b", {"command": ("vllm", "--api-key=planted")}, "serve.args.api-key in the verdict"),
@@ -149,6 +162,8 @@ def test_what_only_resembles_a_secret_is_attached(workspace):
     harmless = {
         "base": "debian",
         "run": ['curl "https://me:$TOKEN@files.example" "https://me:$(cat file)@files.example"'],
+        "verify": {"run": ['printf "https://oauth2:%s@git.example" "$TOKEN"']},
+        "env": {"STORE": "abfss://models-production-westeurope@store.example/a"},
         "serve": {"args": {"config": {"eos_token": "[END]"}}},
     }
     recipe = workspace.load(workspace.recipe("r", harmless)).recipe

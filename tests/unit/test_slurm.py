@@ -144,6 +144,12 @@ def test_a_site_may_name_its_gpus_and_driver_as_the_cluster_prints_them(workspac
     assert f"#SBATCH --gres={asked}\n" in script
 
 
+def test_a_job_refuses_an_address_among_the_servers_flags(workspace):
+    script = workspace.write("job.sh", workspace.run("slurm", *MARENOSTRUM).stdout)
+    result = subprocess.run(["bash", script, "--", "--port=9"], capture_output=True, text=True, check=False)
+    assert (result.returncode, "Give it before --" in result.stderr) == (1, True)
+
+
 def test_an_error_that_is_not_about_mounting_unpacks_nothing(workspace, launched):
     workspace.write("bin/singularity", "#!/bin/sh\necho connection refused; exit 1")
     _, errors = launched(workspace.load("cpu-source"))

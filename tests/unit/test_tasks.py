@@ -128,10 +128,11 @@ def test_recipes_that_would_share_a_name_are_pointed_out(workspace):
 def test_a_switch_that_was_left_empty_is_pointed_out(workspace):
     written = "extends: cpu-source\nserve:\n  args:\n    --trust-remote-code:\n    enforce-eager:"
     findings = workspace.json("check", "-r", workspace.recipe("ours", written))["findings"]
-    fix = "--set serve.args.trust-remote-code=true"
-    assert [each["fix"] for each in findings if each["id"] == "flag-left-empty"] == [fix]
-    assert fix in workspace.run("serve", "-r", "ours", "--print-command").stderr
-    assert "flag-left-empty" not in workspace.run("check", "-r", "ours", *fix.split()).stdout
+    place = "serve.args.trust-remote-code"
+    assert [each["place"] for each in findings if each["id"] == "flag-left-empty"] == [place]
+    assert place in workspace.run("serve", "-r", "ours", "--print-command").stderr
+    for value in ("true", "null"):
+        assert workspace.load("ours", f"{place}={value}").empty_flags == ()
 
 
 def test_output_does_not_depend_on_the_locale(workspace):

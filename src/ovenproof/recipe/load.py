@@ -1,7 +1,7 @@
 """A recipe from its file, its ancestors, --set and a profile."""
 
 import re
-from collections.abc import Iterable, Sequence
+from collections.abc import Sequence
 from functools import reduce
 from pathlib import Path
 
@@ -45,17 +45,19 @@ def load(
         profile=profile,
         lock_path=next(filter(Path.is_file, locks), None),
         overridden=tuple(key for each in overrides for key in each.entries),
-        empty_flags=tuple(sorted(_empty_flags(layers.values(), profile) - set(recipe.serve.args))),
+        empty_flags=_empty_flags([*layers.values(), *overrides], profile),
     )
 
 
-def _empty_flags(layers: Iterable[Node], profile: str | None) -> set[str]:
-    found = set()
-    for layer in layers:
-        for path in (["serve", "args"], ["profiles", profile or "", "args"]):
-            args = reduce(lambda node, key: node.entries.get(key, node.holding({})), path, layer)
-            found |= {flag for flag, value in args.entries.items() if value.is_empty}
-    return found
+def _empty_flags(layers: Sequence[Node], profile: str | None) -> tuple[str, ...]:
+    """Those that no file and no --set gives a value, not even null."""
+    written = [
+        reduce(lambda node, key: node.entries.get(key, node.holding({})), path, layer).entries
+        for layer in layers
+        for path in (["serve", "args"], ["profiles", profile or "", "args"])
+    ]
+    settled = {flag for args in written for flag, value in args.items() if not value.is_empty}
+    return tuple(sorted({flag for args in written for flag in args} - settled))
 
 
 def image_name(stem: str) -> str:

@@ -45,8 +45,10 @@ def _is_download_of(hub_id: str, folder: Path) -> bool:
 
     notes = folder / ".cache/huggingface/download"
     commits = {commit for each in notes.glob("*.metadata") for commit in each.read_text().split()[:1]}
+    if not commits:  # It was stopped before its first file.
+        return notes.is_dir() or [each.name for each in folder.iterdir()] == [".cache"]
     with _explained(hub_id, None):
-        return notes.is_dir() and all(revision_exists(hub_id, commit) for commit in commits)
+        return all(revision_exists(hub_id, commit) for commit in commits)
 
 
 def _download(hub_id: str, revision: str | None, destination: Path | None = None) -> Path:

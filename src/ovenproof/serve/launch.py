@@ -10,7 +10,6 @@ from ovenproof.engines.description import Server, words
 from ovenproof.recipe.schema import Accelerator, NamedRecipe
 from ovenproof.recipe.serving import Container
 from ovenproof.serve import model
-from ovenproof.system.errors import OvenproofError
 
 MODEL = PurePosixPath("/model")
 CACHE = PurePosixPath("/cache")
@@ -63,8 +62,6 @@ class Invocation:
 def launch(named: NamedRecipe, weights: Path | None, extra: Sequence[str] = (), *, nodes: int = 1) -> Launch:
     recipe, serve, server = named.recipe, named.recipe.serve, server_of(named.recipe)
     source = model.required(serve)
-    for flag in {word.partition("=")[0] for word in extra} & {"--host", "--port"}:
-        raise OvenproofError(f"{flag} after `--` would have no effect.", "Give it before `--`.")
     given = (
         [str(MODEL)]
         if weights

@@ -58,6 +58,13 @@ def short_name(model: str) -> str:
     return public_name(model).rpartition("/")[2].lower()
 
 
+def is_same(one: str, other: str) -> bool:
+    """Of two public names. A folder's has no owner, and matches any."""
+    names = [one.lower(), other.lower()]
+    has_owners = all("/" in each for each in names)
+    return len({each if has_owners else each.rpartition("/")[2] for each in names}) == 1
+
+
 def hub_cache() -> Path:
     """As huggingface_hub decides it. Importing that library would double the start-up of `check`."""
     home = os.environ.get("HF_HOME") or Path(os.environ.get("XDG_CACHE_HOME") or "~/.cache", "huggingface")

@@ -41,13 +41,8 @@ def write(folder: Path, job: Job, copies: Mapping[str, Path]) -> int:
         folder, sum(source.stat().st_size for source in changed.values()), "The bundle", "give --out"
     )
     earlier, ours = _manifest(folder), {*_listed(folder), *_listed(folder, "spared")}
-    if theirs := [
-        name for name in changed if _is_weight(name) and name not in ours and (folder / name).exists()
-    ]:
-        raise OvenproofError(
-            f"{shown(folder / theirs[0])} is no part of the bundle, and would be overwritten.",
-            f"Move {shown(folder / WEIGHTS)} away, or give --out a new folder.",
-        )
+    if any(map(_is_weight, copies)):
+        _refuse_other_weights(folder, ours | (set(copies) - set(changed)))
     outdated, spared = ours - set(copies), set()
     if not any(map(_is_weight, copies)):
         # They took long to copy, and may be the very folder that --model names.
@@ -92,6 +87,17 @@ def rsync_line(folder: Path, job: Job) -> str:
     host = job.site.transfer or job.site.login or "CLUSTER"
     options = ["-a", "--partial", "--info=progress2", "--exclude=/cache", "--exclude=/runs"]
     return shlex.join(["rsync", *options, f"{folder}/", f"{host}:{job.launch.recipe}/"])
+
+
+def _refuse_other_weights(folder: Path, known: set[str]) -> None:
+    """They would be overwritten, or else the job would refuse them."""
+    for path in sorted((folder / WEIGHTS).rglob("*")):
+        name = path.relative_to(folder).as_posix()
+        if path.is_file() and name not in known and "/." not in name:
+            raise OvenproofError(
+                f"{shown(path)} is no part of the bundle, and would be mixed with its model.",
+                "Move it away, or give --out a new folder.",
+            )
 
 
 def _is_weight(name: str) -> bool:

@@ -7,7 +7,7 @@ from pathlib import Path
 from pydantic import ValidationError
 
 from ovenproof.recipe.schema import Recipe
-from ovenproof.serve.model import short_name
+from ovenproof.serve.model import is_same, public_name
 from ovenproof.serve.verdict import Verdict, serve_key
 
 
@@ -25,9 +25,13 @@ class Evidence:
         return [each for each in self.verdicts if each.passed and not each.stand_ins]
 
     def covers_launch_of(self, recipe: Recipe) -> bool:
-        """Whether a pass had the recipe's own settings. A verdict with no key is taken to have had them."""
-        keys = {None, *map(serve_key, [recipe.serve, *recipe.profiles.values()])}
-        return any(each.serve_key in keys for each in self._passes)
+        """Whether a pass had the recipe's own settings, as far as its verdict tells."""
+        return any(
+            each.serve_key in (None, serve_key(serve))
+            and (each.revision == serve.revision or None in (each.revision, serve.revision))
+            for each in self._passes
+            for serve in (recipe.serve, *recipe.profiles.values())
+        )
 
     @property
     def failures(self) -> list[Verdict]:
@@ -56,10 +60,13 @@ def read(reports: Path) -> list[Verdict]:
 def as_of_now(verdict: Verdict, recipe: Recipe) -> Verdict:
     """Another model in the recipe rebuilds nothing, but makes a stand-in of the one that was tested."""
     wanted = recipe.profiles.get(verdict.profile or "", recipe.serve).model
-    if not (wanted and verdict.model) or "model" in verdict.stand_ins:
+    if (
+        not (wanted and verdict.model)
+        or "model" in verdict.stand_ins
+        or is_same(public_name(wanted), verdict.model)
+    ):
         return verdict
-    is_same = short_name(wanted) == verdict.model.rpartition("/")[2].lower()
-    return verdict if is_same else verdict.model_copy(update={"stand_ins": ("model", *verdict.stand_ins)})
+    return verdict.model_copy(update={"stand_ins": ("model", *verdict.stand_ins)})
 
 
 def of_image(verdicts: Iterable[Verdict], image_id: str) -> Evidence:

@@ -133,8 +133,8 @@ def _lock(named: NamedRecipe) -> Iterator[Finding]:
 def _empty_flags(named: NamedRecipe) -> Iterator[Finding]:
     for flag in named.empty_flags:
         place = f"serve.args.{flag}"
-        message = f"{place} has no value, so it is not passed. A switch takes `true`."
-        yield Finding("flag-left-empty", "warning", message, f"--set {place}=true", place)
+        message = f"{place} has no value, so it is not passed. Give it one; a switch takes `true`."
+        yield Finding("flag-left-empty", "warning", message, place=place)
 
 
 def _case(named: NamedRecipe, where: Target, folder: Path | None = None) -> Case:

@@ -124,8 +124,8 @@ def _release(
         _judge(shown(sif.path), of_sif, remedy, options)
     if of_image.proves and not of_image.covers_launch_of(named.recipe):
         say(
-            f"warning: {built.tag} passed only with other flags, variables or questions than the recipe has "
-            f"now. {test}` with no --set to test those."
+            f"warning: {built.tag} passed only with other flags, variables, questions or weights "
+            f"than the recipe has now. {test}` with no --set to test those."
         )
 
     attached = (*of_image.verdicts, *(each for each in of_sif.verdicts if each not in of_image.verdicts))

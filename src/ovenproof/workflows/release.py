@@ -13,7 +13,7 @@ from ovenproof.system.apptainer import APPTAINER
 from ovenproof.system.errors import OvenproofError, suggest
 from ovenproof.system.output import say
 from ovenproof.workflows import build, smoke
-from ovenproof.workflows.publish import Published, PublishOptions, publish
+from ovenproof.workflows.publish import Published, PublishOptions, publish, refuse_secrets
 from ovenproof.workflows.request import Request
 from ovenproof.workflows.sif import ensure_sif
 
@@ -74,6 +74,7 @@ def release(
     named, project = request.recipe(reference), request.project
     # All that can fail in a second comes before the hour of compiling.
     request.check(named, on_this_host=True)
+    refuse_secrets(named.recipe, [])
     options.check_tools()
     if options.sif:
         apptainer.require()
@@ -86,8 +87,9 @@ def release(
         if digest := client.digest(f"{repository}:{target.key}"):
             if latest != digest:  # An old commit's job that is run again must not move it back.
                 say(
-                    f"warning: {repository}:{identity.LATEST} stays on another build. To go back to this "
-                    f"one: oras tag {repository}:{target.key} {identity.LATEST}"
+                    f"warning: `latest` does not name this build, and is left as it is. To move it: "
+                    f"`oras tag {repository}:{target.key} latest`, and for a SIF "
+                    f"`oras tag {repository}:{target.key}-sif latest-sif`."
                 )
             return f"{repository}:{target.key}@{digest}"
 

@@ -9,7 +9,7 @@ from ovenproof.recipe.load import load
 from ovenproof.recipe.schema import NamedRecipe
 from ovenproof.recipe.site import Site, load_site
 from ovenproof.recipe.validate import is_folder
-from ovenproof.serve.model import local_folder, public_name, required, short_name, with_model
+from ovenproof.serve.model import is_same, local_folder, public_name, required, with_model
 from ovenproof.serve.verdict import Subject, serve_key
 from ovenproof.system.errors import OvenproofError
 from ovenproof.system.project import Project
@@ -67,10 +67,10 @@ class Request:
             written = load(self.project, str(named.path), (), named.profile).recipe
         same = {
             "model": written.serve.model is None
-            or short_name(written.serve.model) == short_name(required(named.recipe.serve)),
+            or is_same(public_name(written.serve.model), public_name(required(named.recipe.serve))),
             "base": written.base == named.recipe.base,
         }
-        return tuple(part for part, is_same in same.items() if not is_same)
+        return tuple(part for part, matches in same.items() if not matches)
 
 
 def copy_at(site: Site | None, named: NamedRecipe) -> PurePosixPath | None:

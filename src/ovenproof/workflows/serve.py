@@ -24,7 +24,7 @@ from ovenproof.workflows.request import Request
 def printed_command(
     request: Request, reference: str | None, runtime: str | None, host: str, port: int, extra: Sequence[str]
 ) -> str:
-    named, host = request.recipe_on_this_host(reference), _address(host, port)
+    named, host = request.recipe_on_this_host(reference), _address(host, port, extra)
     _mind_exposure(server_of(named.recipe), host, port)
     source, folder = model.required(named.recipe.serve), model.local_folder(named.recipe.serve)
     replace(request, force=True).check(named, on_this_host=False)
@@ -44,7 +44,7 @@ def serve(
     extra: Sequence[str],
     options: BuildOptions,
 ) -> None:
-    named, host = request.recipe_on_this_host(reference), _address(host, port)
+    named, host = request.recipe_on_this_host(reference), _address(host, port, extra)
     _mind_exposure(server_of(named.recipe), host, port)
     request.check(named, on_this_host=True)
     with runtimes.opened(request.project, runtime_name) as runtime:
@@ -72,8 +72,10 @@ def _mind_exposure(server: Server, host: str, port: int) -> None:
         say(f"warning: anyone who can reach {endpoint(host, port)} can use this server. {remedy}")
 
 
-def _address(host: str, port: int) -> str:
+def _address(host: str, port: int, extra: Sequence[str]) -> str:
     """Engines publish on addresses, not on names."""
+    for flag in {word.partition("=")[0] for word in extra} & {"--host", "--port"}:
+        raise OvenproofError(f"{flag} after `--` would have no effect.", "Give it before `--`.")
     if not 0 < port < 65536:
         raise OvenproofError(f"{port} is not a port.", "Give --port a number from 1 to 65535.")
     try:

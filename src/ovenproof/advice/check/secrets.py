@@ -1,7 +1,9 @@
 """Secrets written into a recipe. A finding names the key, and never repeats the value."""
 
+import json
 import re
 from collections.abc import Iterator, Mapping
+from contextlib import suppress
 
 from ovenproof.advice.check.case import Case
 from ovenproof.advice.check.fixes import sets
@@ -10,11 +12,12 @@ from ovenproof.advice.findings import Finding
 SECRET_NAME = re.compile(r"(^|_)(TOKEN|SECRET|PASSWORD|PASSWD|APIKEY|(API|ACCESS|SECRET|PRIVATE)_KEY)$")
 SECRET_VALUE = re.compile(
     r"\b(hf_[A-Za-z0-9]{30,}|gh[pousr]_\w{30,}|github_pat_\w{30,}|sk-[\w-]{30,}|AKIA[0-9A-Z]{16})"
-    r"|://[^/@\s:]+:[^/@\s]+@|://[\w-]{20,}@|PRIVATE KEY-----"
+    r"|://[^/@\s:]+:[^/@\s]+@|https?://[\w-]{20,}@|PRIVATE KEY-----"
 )
 # Switches, paths and placeholders, as in HF_HUB_DISABLE_IMPLICIT_TOKEN=1.
 HARMLESS_VALUE = re.compile(r"|[01]|true|false|yes|no|on|off|none|empty|/[\w./-]*|<.*>", re.IGNORECASE)
-SHELL_VARIABLE = re.compile(r"\$(\w+|\{[^}]*\}|\([^)]*\))")
+SHELL_VARIABLE = re.compile(r"\$(\w+|\{[^}]*\}|\([^)]*\))|%s")
+MODELS_TOKEN = re.compile(r"(bos|eos|pad|unk|sep|cls|mask|start|end|stop|image|video|audio)_token$")
 _IN_IMAGE = "{} looks like a secret, and anyone with the image or its Dockerfile could read it."
 _BY_NETRC = "Put the login into the file that NETRC names. It reaches every step, and no layer."
 
@@ -49,9 +52,11 @@ def _secrets(section: str, settings: Mapping[str, object]) -> list[str]:
 
 
 def _is_secret(name: str, value: object) -> bool:
+    if isinstance(value, str) and value.startswith("{"):
+        with suppress(ValueError, RecursionError):
+            value = json.loads(value)
     if isinstance(value, Mapping):
-        # In JSON, a key such as eos_token names a model's token. There the value alone decides.
-        return any(_is_secret(re.sub("(?i).+_token$", "", str(key)), each) for key, each in value.items())
+        return any(_is_secret(MODELS_TOKEN.sub("", str(key)), each) for key, each in value.items())
     if isinstance(value, list):
         return any(_is_secret(name, each) for each in value)
     if not isinstance(value, str):
