@@ -48,8 +48,8 @@ order:
 3. Suspects, as warnings: lines that healthy runs print too, in a run that failed or never got going.
 4. Failures that the run outlived, as warnings: a crash before a restart, for example.
 
-A healthy log gives no finding. A log of 1 GB, mixing build output, prompts and requests, takes 16 s and
-49 MiB of memory on one x86-64 core.
+A healthy log gives no finding. For a log of 1 GB that mixes build output, prompts and requests,
+`diagnose --log` takes 16 s and 49 MiB of memory on one x86-64 core.
 
 On public reports that had not shaped the rules, the right cause came first for 119 of 139 (86%), over 49
 causes. That is the sum of three rounds (45 of 57, 54 of 59, 20 of 23), each scored before its misses were
