@@ -9,7 +9,7 @@ from ovenproof.image.sif.layout import SQUASHFS_OFFSET
 from support.containers import inside, inspect, tags
 from support.programs import need, output
 from support.serving import ANY_LINE, AWKWARD, eventually
-from support.sifs import variables
+from support.sifs import removing_images, variables
 
 DEBIAN = "debootstrap:trixie"
 
@@ -53,6 +53,15 @@ def test_a_sample_of_any_text_arrives_through_a_dockerfile(tidy, each_engine, na
     tidy.recipe(name, {"base": DEBIAN, "env": env})
     image = tidy.json("build", "--recipe", name, "--builder", each_engine)["tag"]
     assert variables(inside(each_engine, image, "env", "-0")).items() >= env.items()
+
+
+def test_a_base_that_was_built_here_is_not_pulled_afresh(tidy, each_engine, name):
+    base = f"localhost/{name}:1"
+    build = ("build", "--recipe", tidy.recipe(name, {"base": DEBIAN}), "--builder", each_engine)
+    with removing_images(each_engine, name):
+        output(each_engine, "tag", tidy.json(*build)["tag"], base)
+        assert "Pulling" not in tidy.run(*build, "--fresh", "--set", f"base={base}").stderr
+        tidy.run("clean", "--recipe", name)
 
 
 def test_a_failure_shows_the_step_and_the_log_and_leaves_no_tag(tidy, each_engine, name):

@@ -1,10 +1,12 @@
 import subprocess
+import sys
 
 import pytest
 
 from ovenproof.image.builder import buildkit_client
 from ovenproof.image.host_settings import host_settings
 from ovenproof.image.progress import Progress
+from ovenproof.system.containers import connect
 from ovenproof.system.errors import OvenproofError
 from ovenproof.system.host import amd_gpus, nvidia_gpus
 
@@ -83,6 +85,26 @@ def test_a_warning_from_nvidia_smi_is_no_gpu(workspace, monkeypatch):
     workspace.write("nvidia-smi", f"#!/bin/sh\n{rows}").chmod(0o755)
     monkeypatch.setenv("PATH", str(workspace.root))
     assert [gpu.name for gpu in nvidia_gpus()] == ["NVIDIA A100"]
+
+
+SLOW_PODMAN = """
+import http.server, socketserver, sys, time
+class Api(http.server.BaseHTTPRequestHandler):
+    def do_GET(self):
+        self.wfile.write(b'HTTP/1.0 200 OK\\r\\n\\r\\n{"ApiVersion": "1.41"}')
+server = socketserver.UnixStreamServer(sys.argv[-1].removeprefix("unix://"), Api, False)
+server.server_bind()
+time.sleep(0.5)
+server.server_activate()
+server.serve_forever()
+"""
+
+
+def test_podman_is_waited_for_until_its_socket_listens(workspace, monkeypatch):
+    workspace.write("podman", f"#!{sys.executable}{SLOW_PODMAN}").chmod(0o755)
+    monkeypatch.setenv("PATH", str(workspace.root))
+    with connect("podman") as engine:
+        assert engine.api.version()["ApiVersion"] == "1.41"
 
 
 def test_buildx_is_found_in_a_virtual_environment_that_is_not_activated(workspace, monkeypatch):

@@ -154,7 +154,7 @@ def _podman_client() -> Iterator["DockerClient"]:
             log.open("w") as output,
             process.started(command, stdout=output, stderr=subprocess.STDOUT) as service,
         ):
-            while not address.exists():
+            while not _listens(address):
                 if service.poll() is not None:
                     raise OvenproofError(f"Podman does not start: {log.read_text().strip()}")
                 time.sleep(0.02)
@@ -162,3 +162,9 @@ def _podman_client() -> Iterator["DockerClient"]:
             # An open request keeps the service alive. If we are killed, it closes and the service exits.
             with closing(client), closing(client.events(filters={"event": "import"})):
                 yield client
+
+
+def _listens(address: Path) -> bool:
+    """A socket's file appears a moment before it takes connections."""
+    with socket.socket(socket.AF_UNIX) as probe:
+        return probe.connect_ex(str(address)) == 0
