@@ -41,14 +41,13 @@ def write(folder: Path, job: Job, copies: Mapping[str, Path]) -> int:
         folder, sum(source.stat().st_size for source in changed.values()), "The bundle", "give --out"
     )
     earlier, ours = _manifest(folder), {*_listed(folder), *_listed(folder, "spared")}
+    spared: set[str] = set()
     if any(map(_is_weight, copies)):
         _refuse_other_weights(folder, ours | (set(copies) - set(changed)))
-    outdated, spared = ours - set(copies), set()
-    if not any(map(_is_weight, copies)):
+    elif spared := set(filter(_is_weight, ours)):
         # They took long to copy, and may be the very folder that --model names.
-        if spared := set(filter(_is_weight, outdated)):
-            say(f"note: {shown(folder / WEIGHTS)} is no part of the bundle any more. It is left as it is.")
-        outdated -= spared
+        say(f"note: {shown(folder / WEIGHTS)} is no part of the bundle any more. It is left as it is.")
+    outdated = ours - set(copies) - spared
 
     digests, sizes = {}, {name: source.stat().st_size for name, source in copies.items()}
     with ExitStack() as files, activity("Writing the bundle") as show:
