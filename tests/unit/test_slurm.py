@@ -122,6 +122,7 @@ def test_a_site_knows_where_its_models_are_and_keeps_a_time_as_written(workspace
     [
         (["--model", "/a/GPT-OSS-120b/"], {}),
         (["--model", "/hub/models--openai--gpt-oss-120b/snapshots/abc"], {}),
+        (["--model", "/hub/models--other--gpt-oss-120b/snapshots/abc"], {"stand_ins": ["model"]}),
         (["--model", "gpt-oss-120b"], {}),
         (["--model", "/a/gpt-oss-20b"], {"stand_ins": ["model"]}),
         (["--", "--enforce-eager"], {"serve_key": "other"}),

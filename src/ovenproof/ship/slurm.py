@@ -12,7 +12,7 @@ from typing import Any
 from ovenproof.recipe.site import Site
 from ovenproof.serve import apptainer
 from ovenproof.serve.launch import ALL_INTERFACES, LOOPBACK, Launch
-from ovenproof.serve.model import short_name
+from ovenproof.serve.model import public_name, short_name
 from ovenproof.serve.verdict import PROBE
 
 TEMPLATES = Path(__file__).with_name("templates")
@@ -76,6 +76,7 @@ def script(job: Job) -> str:
         # A server that cannot ask for a key is not opened to the cluster's other users.
         host=ALL_INTERFACES if launch.server.api_key_variable else LOOPBACK,
         short_name=short_name(launch.model),
+        owner=public_name(launch.model).rpartition("/")[0].lower(),
         example=shlex.join(["-H", "Content-Type: application/json", "-d", body]),
         other_settings=json.dumps(settings).removeprefix("{"),
         load_test=json.dumps(job.load_test),
