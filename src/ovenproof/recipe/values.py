@@ -13,6 +13,7 @@ from pydantic import AfterValidator, Field, JsonValue
 
 DEBOOTSTRAP = "debootstrap:"
 NAME_PATTERN = r"[a-z0-9]+([._-][a-z0-9]+)*"
+DRIVER_PATTERN = r"[rR]?(\d{3}(\.\d+){0,2})"
 # COPY expands these characters even in its JSON form.
 IMAGE_PATH_PATTERN = r"""/[^$"'\\]*"""
 # Tabs are the only control characters that a Dockerfile's ENV and a definition both carry.
@@ -165,7 +166,7 @@ LocalPath = Annotated[Path, AfterValidator(_existing)]
 LocalFile = Annotated[LocalPath, AfterValidator(_existing_file)]
 DriverVersion = Annotated[
     str,
-    _matching(r"[rR]?\d{3}(\.\d+){0,2}", "a driver's version, such as 570.124.06 or 570"),
+    _matching(DRIVER_PATTERN, "a driver's version, such as 570.124.06 or 570"),
     AfterValidator(lambda text: text.lstrip("rR")),
 ]
 SchedulerWord = Annotated[str, _matching(r"\w[\w.,:/@+-]*", "a name without spaces or quotes")]

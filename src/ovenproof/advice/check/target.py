@@ -6,6 +6,7 @@ from dataclasses import dataclass, replace
 
 from ovenproof.advice.check.tables import table
 from ovenproof.recipe.site import Site
+from ovenproof.recipe.values import DRIVER_PATTERN
 from ovenproof.system.errors import OvenproofError
 from ovenproof.system.host import Gpu, Host
 
@@ -68,7 +69,7 @@ def overridden(target: Target, gpu: str | None, gpus: int | None, driver: str | 
     """Apply --gpu, --gpus and --driver."""
     if gpus == 0:
         raise OvenproofError("--gpus 0 leaves nothing to check against.", "Give 1 or more, or leave it out.")
-    if driver and not (found := re.fullmatch(r"[rR]?(\d{3}(\.\d+){0,2})", driver, re.ASCII)):
+    if driver and not (found := re.fullmatch(DRIVER_PATTERN, driver, re.ASCII)):
         raise OvenproofError(
             f"'{driver}' is not a driver's version.",
             "Write it as nvidia-smi does, such as 570.124.06 or 570.",
