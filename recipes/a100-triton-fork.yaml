@@ -40,6 +40,7 @@ verify:
     - triton_kernels.swiglu
     - triton_kernels.tensor
     - triton_kernels.tensor_details.layout
+  triton_attention: true
 serve:
   env: {VLLM_ATTENTION_BACKEND: TRITON_ATTN_VLLM_V1}
   args: {tensor-parallel-size: 2}

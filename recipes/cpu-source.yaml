@@ -30,5 +30,6 @@ verify:
 serve:
   env:
     VLLM_CPU_OMP_THREADS_BIND: all
+    TORCHDYNAMO_DISABLE: 1  # A request for log-probabilities would call a C++ compiler, and end the server.
   args:
     enable-prefix-caching: false

@@ -16,7 +16,7 @@ pip: [vllm==0.35.0]
 env:
   # What a CUDA base image would tell the NVIDIA container toolkit.
   NVIDIA_DRIVER_CAPABILITIES: compute,utility
-  VLLM_USE_FLASHINFER_SAMPLER: 0  # It compiles with nvcc as the server starts, and the image has none.
+  VLLM_USE_FLASHINFER_SAMPLER: 0  # FlashInfer would compile it as the server starts.
 verify:
   imports: [vllm, triton, openai_harmony]
 profiles:

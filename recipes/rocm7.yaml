@@ -5,7 +5,7 @@ base: rocm/7.0-preview:rocm7.0_preview_ubuntu_22.04_vllm_0.10.1_instinct_rc1
 accelerator: {version: "7.0", archs: [gfx942, gfx950]}
 engine:
   name: vllm
-  version: 0.10.1
+  based_on: 0.10.1  # The tag says so. The package takes its own version from the older tags of AMD's fork.
   variables:  # AMD's own; no release of vLLM has them.
     - VLLM_USE_AITER_TRITON_FUSED_ADD_RMSNORM_PAD
     - VLLM_USE_AITER_TRITON_FUSED_SPLIT_QKV_ROPE

@@ -5,7 +5,7 @@ base: vllm/vllm-openai:v0.35.0
 accelerator:
   kind: cuda
   version: "13.2"
-  archs: ["7.5", "8.0", "8.6", "8.9", "9.0", "10.0", "11.0", "12.0"]
+  archs: ["7.5", "8.0", "8.6", "8.9", "9.0", "10.0", "12.0"]  # Those of the image for x86-64.
 engine: {name: vllm, version: 0.35.0}
 profiles:
   # On 80 GB cards.

@@ -5,7 +5,7 @@
 # Proxies, indexes and certificates come from an optional shell file: --secret id=host,src=FILE
 #
 # The steps are root's, in POSIX shell under `set -e`, and the recipe decides which versions are pinned.
-# hadolint global ignore=DL3002,DL3003,DL3006,DL3007,DL3008,DL3059,DL3064,DL3066,DL4006,SC1091,SC2016,SC2086
+# hadolint global ignore=DL3002,DL3003,DL3006,DL3007,DL3008,DL3044,DL3059,DL3064,DL3066,DL4006,SC1091,SC2016,SC2086
 
 FROM nvidia/cuda:12.8.1-runtime-ubuntu24.04 AS python
 USER root
@@ -42,7 +42,18 @@ RUN --mount=type=secret,id=host \
       rm -rf /var/lib/apt/lists/*; \
     fi
 
-FROM builder-python AS builder
+FROM builder-python AS builder-torch
+RUN --mount=type=secret,id=host \
+    --mount=type=cache,target=/var/cache/uv \
+    --mount=type=bind,from=tools,source=/tools,target=/tools \
+    set -e; echo "==> Install torch"; \
+    if [ -f /run/secrets/host ]; then . /run/secrets/host; fi; \
+    /tools/uv pip install --compile-bytecode torchvision torch==2.8.0
+COPY ["build-files/hold_torch.py", "/opt/ovenproof/hold_torch.py"]
+RUN set -e; echo "==> Hold torch"; \
+    python3 /opt/ovenproof/hold_torch.py
+
+FROM builder-torch AS builder
 RUN --mount=type=secret,id=host \
     set -e; echo "==> Install compilers"; \
     if [ -f /run/secrets/host ]; then . /run/secrets/host; fi; \
@@ -50,15 +61,6 @@ RUN --mount=type=secret,id=host \
     DEBIAN_FRONTEND=noninteractive apt-get install -y --no-install-recommends ca-certificates ccache g++ git make patch python3-dev; \
     apt-get clean; \
     rm -rf /var/lib/apt/lists/*
-RUN --mount=type=secret,id=host \
-    --mount=type=cache,target=/var/cache/uv \
-    --mount=type=bind,from=tools,source=/tools,target=/tools \
-    set -e; echo "==> Install torch"; \
-    if [ -f /run/secrets/host ]; then . /run/secrets/host; fi; \
-    /tools/uv pip install torchvision torch==2.8.0
-COPY ["build-files/hold_torch.py", "/opt/ovenproof/hold_torch.py"]
-RUN set -e; echo "==> Hold torch"; \
-    python3 /opt/ovenproof/hold_torch.py
 
 FROM builder AS source-vllm
 RUN --mount=type=secret,id=host \
@@ -75,6 +77,7 @@ RUN --mount=type=secret,id=host \
     if [ -f /run/secrets/host ]; then . /run/secrets/host; fi; \
     cd /src/vllm; \
     sh -ec 'python3 use_existing_torch.py'
+COPY ["build-files/cuda_home.sh", "/opt/ovenproof/cuda_home"]
 RUN --mount=type=secret,id=host \
     --mount=type=cache,target=/var/cache/uv \
     --mount=type=bind,from=tools,source=/tools,target=/tools \
@@ -82,7 +85,10 @@ RUN --mount=type=secret,id=host \
     if [ -f /run/secrets/host ]; then . /run/secrets/host; fi; \
     cd /src/vllm; \
     /tools/uv tool run --from build==1.6.1 python -I -c "import build; print(*build.ProjectBuilder('.').build_system_requires, sep=chr(10))" >/build-requires.txt; \
+    /opt/ovenproof/cuda_home requirement >>/build-requires.txt; \
     /tools/uv pip install --excludes /opt/ovenproof/held.txt -r /build-requires.txt -r /src/vllm/requirements/build.txt --exclude-newer=2025-08-15T23:59:59Z
+RUN set -e; echo "==> Find the CUDA toolkit for vllm"; \
+    /opt/ovenproof/cuda_home link
 RUN --mount=type=secret,id=host \
     --mount=type=cache,target=/var/cache/uv \
     --mount=type=cache,target=/var/cache/ccache \
@@ -91,12 +97,14 @@ RUN --mount=type=secret,id=host \
     if [ -f /run/secrets/host ]; then . /run/secrets/host; fi; \
     export PATH="/usr/lib/ccache:$PATH" CCACHE_DIR=/var/cache/ccache CCACHE_MAXSIZE=20G CCACHE_NOHASHDIR=true; \
     export CMAKE_BUILD_TYPE=Release TORCH_CUDA_ARCH_LIST=8.0 CMAKE_CUDA_COMPILER_LAUNCHER=ccache SETUPTOOLS_SCM_PRETEND_VERSION=0.10.1.dev0 VLLM_TARGET_DEVICE=cuda; \
+    export CCACHE_COMPILERCHECK=content CCACHE_NAMESPACE="$NVCC_PREPEND_FLAGS$NVCC_APPEND_FLAGS"; \
     MAX_JOBS="${MAX_JOBS:-$(/tools/jobs 8)}"; \
     export MAX_JOBS; \
     echo "Compiling with $MAX_JOBS jobs"; \
     ccache --zero-stats; \
     /tools/uv build --wheel --no-build-isolation --out-dir /wheels/vllm /src/vllm; \
-    ccache --show-stats; \
+    ccache --show-stats
+RUN set -e; echo "==> Record the wheel of vllm"; \
     cd /wheels/vllm; \
     sha256sum -- *.whl | sed -E 's/^(\S+) +([^-]+)-([^-]+)-.*/\2==\3  # sha256 \1/' >wheel.txt; \
     mkdir needs; \
@@ -113,6 +121,7 @@ RUN --mount=type=secret,id=host \
     else git checkout --detach 981b0bb0c66b28d76a71141b837ecff594207753; \
     fi; \
     git submodule update --init --recursive
+COPY ["build-files/cuda_home.sh", "/opt/ovenproof/cuda_home"]
 RUN --mount=type=secret,id=host \
     --mount=type=cache,target=/var/cache/uv \
     --mount=type=bind,from=tools,source=/tools,target=/tools \
@@ -120,7 +129,10 @@ RUN --mount=type=secret,id=host \
     if [ -f /run/secrets/host ]; then . /run/secrets/host; fi; \
     cd /src/triton-kernels/python/triton_kernels; \
     /tools/uv tool run --from build==1.6.1 python -I -c "import build; print(*build.ProjectBuilder('.').build_system_requires, sep=chr(10))" >/build-requires.txt; \
+    /opt/ovenproof/cuda_home requirement >>/build-requires.txt; \
     /tools/uv pip install --excludes /opt/ovenproof/held.txt -r /build-requires.txt --exclude-newer=2025-08-15T23:59:59Z
+RUN set -e; echo "==> Find the CUDA toolkit for triton-kernels"; \
+    /opt/ovenproof/cuda_home link
 RUN --mount=type=secret,id=host \
     --mount=type=cache,target=/var/cache/uv \
     --mount=type=cache,target=/var/cache/ccache \
@@ -129,12 +141,14 @@ RUN --mount=type=secret,id=host \
     if [ -f /run/secrets/host ]; then . /run/secrets/host; fi; \
     export PATH="/usr/lib/ccache:$PATH" CCACHE_DIR=/var/cache/ccache CCACHE_MAXSIZE=20G CCACHE_NOHASHDIR=true; \
     export CMAKE_BUILD_TYPE=Release TORCH_CUDA_ARCH_LIST=8.0 CMAKE_CUDA_COMPILER_LAUNCHER=ccache; \
+    export CCACHE_COMPILERCHECK=content CCACHE_NAMESPACE="$NVCC_PREPEND_FLAGS$NVCC_APPEND_FLAGS"; \
     MAX_JOBS="${MAX_JOBS:-$(/tools/jobs 8)}"; \
     export MAX_JOBS; \
     echo "Compiling with $MAX_JOBS jobs"; \
     ccache --zero-stats; \
     /tools/uv build --wheel --no-build-isolation --out-dir /wheels/triton-kernels /src/triton-kernels/python/triton_kernels; \
-    ccache --show-stats; \
+    ccache --show-stats
+RUN set -e; echo "==> Record the wheel of triton-kernels"; \
     cd /wheels/triton-kernels; \
     sha256sum -- *.whl | sed -E 's/^(\S+) +([^-]+)-([^-]+)-.*/\2==\3  # sha256 \1/' >wheel.txt; \
     mkdir needs; \
@@ -158,14 +172,7 @@ RUN --mount=type=secret,id=host \
     curl -fsSL --globoff --retry 3 $CURL_OPTIONS -o /downloads/446a9538cb6c348e3516120d7c08b09f57c36495e2acfffe59a5bf8b0cfb1a2d https://openaipublic.blob.core.windows.net/encodings/o200k_base.tiktoken; \
     echo 446a9538cb6c348e3516120d7c08b09f57c36495e2acfffe59a5bf8b0cfb1a2d /downloads/446a9538cb6c348e3516120d7c08b09f57c36495e2acfffe59a5bf8b0cfb1a2d | sha256sum --check
 
-FROM python AS final
-RUN --mount=type=secret,id=host \
-    set -e; echo "==> Install system packages"; \
-    if [ -f /run/secrets/host ]; then . /run/secrets/host; fi; \
-    apt-get update; \
-    DEBIAN_FRONTEND=noninteractive apt-get install -y --no-install-recommends gcc libc6-dev python3-dev; \
-    apt-get clean; \
-    rm -rf /var/lib/apt/lists/*
+FROM python AS torch
 RUN --mount=type=secret,id=host \
     --mount=type=cache,target=/var/cache/uv \
     --mount=type=bind,from=tools,source=/tools,target=/tools \
@@ -175,6 +182,15 @@ RUN --mount=type=secret,id=host \
 COPY ["build-files/hold_torch.py", "/opt/ovenproof/hold_torch.py"]
 RUN set -e; echo "==> Hold torch"; \
     python3 /opt/ovenproof/hold_torch.py
+
+FROM torch AS final
+RUN --mount=type=secret,id=host \
+    set -e; echo "==> Install system packages"; \
+    if [ -f /run/secrets/host ]; then . /run/secrets/host; fi; \
+    apt-get update; \
+    DEBIAN_FRONTEND=noninteractive apt-get install -y --no-install-recommends gcc libc6-dev python3-dev libibverbs1 ibverbs-providers; \
+    apt-get clean; \
+    rm -rf /var/lib/apt/lists/*
 COPY ["build-files/left-for-later.txt", "/opt/ovenproof/left-for-later.txt"]
 COPY --from=source-vllm ["/wheels/vllm/needs", "/opt/ovenproof/needs/vllm"]
 COPY --from=source-triton-kernels ["/wheels/triton-kernels/needs", "/opt/ovenproof/needs/triton-kernels"]
@@ -215,11 +231,14 @@ RUN --mount=type=secret,id=host \
     /tools/uv pip install --excludes /opt/ovenproof/held.txt --compile-bytecode -r /opt/ovenproof/wheels/vllm.txt --excludes /opt/ovenproof/wheels/triton-kernels.txt --exclude-newer=2025-08-15T23:59:59Z 'transformers[torch]==4.55.*' openai-harmony mcp
 COPY --from=downloads ["/downloads/446a9538cb6c348e3516120d7c08b09f57c36495e2acfffe59a5bf8b0cfb1a2d", "/opt/harmony/o200k_base.tiktoken"]
 ENV TIKTOKEN_ENCODINGS_BASE="/opt/harmony"
+ENV LD_LIBRARY_PATH="${LD_LIBRARY_PATH:+$LD_LIBRARY_PATH:}/usr/local/nvidia/lib64"
 COPY ["build-files/records", "/opt/ovenproof"]
 RUN set -e; echo "==> Verify, step 1"; \
     sh -ec 'python3 -c "import openai_harmony as h; h.load_harmony_encoding(h.HarmonyEncodingName.HARMONY_GPT_OSS)"'
 RUN set -e; echo "==> Verify the image"; \
-    python3 /opt/ovenproof/verify.py vllm vllm
+    python3 /opt/ovenproof/verify.py vllm vllm; \
+    (cd /opt/ovenproof && python3 -B -m native.kernels '{"kernels": ["torch/lib/libtorch_cuda.so", "vllm/_C[._]*so", "vllm/_moe_C[._]*so"], "libraries": ["vllm/*.so", "vllm/vllm_flash_attn/*.so"], "archs": ["8.0"]}'); \
+    (cd /opt/ovenproof && python3 -B -m native.triton_attention 8.0)
 LABEL ovenproof.recipe="a100-triton-fork"
 LABEL org.opencontainers.image.title="a100-triton-fork"
 ENTRYPOINT ["vllm", "serve"]

@@ -6,7 +6,7 @@
 # Proxies, indexes and certificates come from an optional shell file: --secret id=host,src=FILE
 #
 # The steps are root's, in POSIX shell under `set -e`, and the recipe decides which versions are pinned.
-# hadolint global ignore=DL3002,DL3003,DL3006,DL3007,DL3008,DL3059,DL3064,DL3066,DL4006,SC1091,SC2016,SC2086
+# hadolint global ignore=DL3002,DL3003,DL3006,DL3007,DL3008,DL3044,DL3059,DL3064,DL3066,DL4006,SC1091,SC2016,SC2086
 
 FROM localhost/ovenproof/debootstrap:trixie AS python
 USER root
@@ -32,7 +32,7 @@ RUN --mount=type=secret,id=host \
 COPY ["build-files/uv.sh", "/tools/uv"]
 COPY ["build-files/jobs.sh", "/tools/jobs"]
 
-FROM python AS system
+FROM python AS torch
 RUN --mount=type=secret,id=host \
     set -e; echo "==> Install the distribution's torch"; \
     if [ -f /run/secrets/host ]; then . /run/secrets/host; fi; \
@@ -40,8 +40,11 @@ RUN --mount=type=secret,id=host \
     DEBIAN_FRONTEND=noninteractive apt-get install -y --no-install-recommends python3-torch python3-torchvision libopenblas0-openmp; \
     apt-get clean; \
     rm -rf /var/lib/apt/lists/*
+COPY ["build-files/hold_torch.py", "/opt/ovenproof/hold_torch.py"]
+RUN set -e; echo "==> Hold torch"; \
+    python3 /opt/ovenproof/hold_torch.py
 
-FROM system AS builder
+FROM torch AS builder
 RUN --mount=type=secret,id=host \
     set -e; echo "==> Install compilers"; \
     if [ -f /run/secrets/host ]; then . /run/secrets/host; fi; \
@@ -49,9 +52,6 @@ RUN --mount=type=secret,id=host \
     DEBIAN_FRONTEND=noninteractive apt-get install -y --no-install-recommends ca-certificates ccache g++ git make patch python3-dev; \
     apt-get clean; \
     rm -rf /var/lib/apt/lists/*
-COPY ["build-files/hold_torch.py", "/opt/ovenproof/hold_torch.py"]
-RUN set -e; echo "==> Hold torch"; \
-    python3 /opt/ovenproof/hold_torch.py
 
 FROM builder AS source-vllm
 RUN --mount=type=secret,id=host \
@@ -66,7 +66,7 @@ RUN --mount=type=secret,id=host \
     --mount=type=bind,from=tools,source=/tools,target=/tools \
     set -e; echo "==> Fetch vllm"; \
     if [ -f /run/secrets/host ]; then . /run/secrets/host; fi; \
-    /tools/uv tool run unearth@0.19.0 $UNEARTH_OPTIONS --no-binary --download /archive vllm==0.10.2 >/dev/null; \
+    /tools/uv tool run unearth@0.19.0 $UNEARTH_OPTIONS --download /archive --no-binary vllm==0.10.2 >/dev/null; \
     echo 57608f44cf61f5d80fb182c98e06e524cb2925bb528258a7b247c8e43a52d13e /archive/* | sha256sum --check; \
     mkdir -p /src/vllm; \
     tar --extract --no-same-owner --strip-components=1 --directory /src/vllm --file /archive/*; \
@@ -90,19 +90,21 @@ RUN --mount=type=secret,id=host \
     if [ -f /run/secrets/host ]; then . /run/secrets/host; fi; \
     export PATH="/usr/lib/ccache:$PATH" CCACHE_DIR=/var/cache/ccache CCACHE_MAXSIZE=20G CCACHE_NOHASHDIR=true; \
     export CMAKE_BUILD_TYPE=Release SETUPTOOLS_SCM_PRETEND_VERSION=0.10.2 VLLM_TARGET_DEVICE=cpu VLLM_CPU_DISABLE_AVX512=true; \
+    export CCACHE_COMPILERCHECK=content CCACHE_NAMESPACE="$NVCC_PREPEND_FLAGS$NVCC_APPEND_FLAGS"; \
     MAX_JOBS="${MAX_JOBS:-$(/tools/jobs 2)}"; \
     export MAX_JOBS; \
     echo "Compiling with $MAX_JOBS jobs"; \
     ccache --zero-stats; \
     /tools/uv build --wheel --no-build-isolation --out-dir /wheels/vllm /src/vllm; \
-    ccache --show-stats; \
+    ccache --show-stats
+RUN set -e; echo "==> Record the wheel of vllm"; \
     cd /wheels/vllm; \
     sha256sum -- *.whl | sed -E 's/^(\S+) +([^-]+)-([^-]+)-.*/\2==\3  # sha256 \1/' >wheel.txt; \
     mkdir needs; \
     cut -d= -f1 wheel.txt >needs/name.txt; \
     python3 -I -c "import importlib.metadata as m, sys; [wheel] = m.distributions(path=sys.argv[1:]); print(*wheel.requires or (), sep=chr(10))" ./*.whl >needs/requirements.txt
 
-FROM system AS final
+FROM torch AS final
 RUN --mount=type=secret,id=host \
     set -e; echo "==> Install system packages"; \
     if [ -f /run/secrets/host ]; then . /run/secrets/host; fi; \
@@ -110,9 +112,6 @@ RUN --mount=type=secret,id=host \
     DEBIAN_FRONTEND=noninteractive apt-get install -y --no-install-recommends libnuma1; \
     apt-get clean; \
     rm -rf /var/lib/apt/lists/*
-COPY ["build-files/hold_torch.py", "/opt/ovenproof/hold_torch.py"]
-RUN set -e; echo "==> Hold torch"; \
-    python3 /opt/ovenproof/hold_torch.py
 COPY ["build-files/locked-dependencies.txt", "/opt/ovenproof/locked/dependencies.txt"]
 RUN --mount=type=secret,id=host \
     --mount=type=cache,target=/var/cache/uv \

@@ -6,7 +6,7 @@
 # Proxies, indexes and certificates come from an optional shell file: --secret id=host,src=FILE
 #
 # The steps are root's, in POSIX shell under `set -e`, and the recipe decides which versions are pinned.
-# hadolint global ignore=DL3002,DL3003,DL3006,DL3007,DL3008,DL3059,DL3064,DL3066,DL4006,SC1091,SC2016,SC2086
+# hadolint global ignore=DL3002,DL3003,DL3006,DL3007,DL3008,DL3044,DL3059,DL3064,DL3066,DL4006,SC1091,SC2016,SC2086
 
 FROM localhost/ovenproof/debootstrap:trixie AS python
 USER root
@@ -32,7 +32,7 @@ RUN --mount=type=secret,id=host \
 COPY ["build-files/uv.sh", "/tools/uv"]
 COPY ["build-files/jobs.sh", "/tools/jobs"]
 
-FROM python AS system
+FROM python AS torch
 RUN --mount=type=secret,id=host \
     set -e; echo "==> Install the distribution's torch"; \
     if [ -f /run/secrets/host ]; then . /run/secrets/host; fi; \
@@ -40,11 +40,11 @@ RUN --mount=type=secret,id=host \
     DEBIAN_FRONTEND=noninteractive apt-get install -y --no-install-recommends python3-torch python3-torchvision libopenblas0-openmp; \
     apt-get clean; \
     rm -rf /var/lib/apt/lists/*
-
-FROM system AS final
 COPY ["build-files/hold_torch.py", "/opt/ovenproof/hold_torch.py"]
 RUN set -e; echo "==> Hold torch"; \
     python3 /opt/ovenproof/hold_torch.py
+
+FROM torch AS final
 RUN --mount=type=secret,id=host \
     --mount=type=cache,target=/var/cache/uv \
     --mount=type=bind,from=tools,source=/tools,target=/tools \

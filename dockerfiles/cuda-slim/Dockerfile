@@ -6,7 +6,7 @@
 # Proxies, indexes and certificates come from an optional shell file: --secret id=host,src=FILE
 #
 # The steps are root's, in POSIX shell under `set -e`, and the recipe decides which versions are pinned.
-# hadolint global ignore=DL3002,DL3003,DL3006,DL3007,DL3008,DL3059,DL3064,DL3066,DL4006,SC1091,SC2016,SC2086
+# hadolint global ignore=DL3002,DL3003,DL3006,DL3007,DL3008,DL3044,DL3059,DL3064,DL3066,DL4006,SC1091,SC2016,SC2086
 
 FROM localhost/ovenproof/debootstrap:trixie AS python
 USER root
@@ -32,14 +32,7 @@ RUN --mount=type=secret,id=host \
 COPY ["build-files/uv.sh", "/tools/uv"]
 COPY ["build-files/jobs.sh", "/tools/jobs"]
 
-FROM python AS final
-RUN --mount=type=secret,id=host \
-    set -e; echo "==> Install system packages"; \
-    if [ -f /run/secrets/host ]; then . /run/secrets/host; fi; \
-    apt-get update; \
-    DEBIAN_FRONTEND=noninteractive apt-get install -y --no-install-recommends gcc libc6-dev python3-dev; \
-    apt-get clean; \
-    rm -rf /var/lib/apt/lists/*
+FROM python AS torch
 COPY ["build-files/locked-torch.txt", "/opt/ovenproof/locked/torch.txt"]
 RUN --mount=type=secret,id=host \
     --mount=type=cache,target=/var/cache/uv \
@@ -51,6 +44,15 @@ RUN --mount=type=secret,id=host \
 COPY ["build-files/hold_torch.py", "/opt/ovenproof/hold_torch.py"]
 RUN set -e; echo "==> Hold torch"; \
     python3 /opt/ovenproof/hold_torch.py
+
+FROM torch AS final
+RUN --mount=type=secret,id=host \
+    set -e; echo "==> Install system packages"; \
+    if [ -f /run/secrets/host ]; then . /run/secrets/host; fi; \
+    apt-get update; \
+    DEBIAN_FRONTEND=noninteractive apt-get install -y --no-install-recommends gcc libc6-dev python3-dev libibverbs1 ibverbs-providers; \
+    apt-get clean; \
+    rm -rf /var/lib/apt/lists/*
 COPY ["build-files/locked-packages.txt", "/opt/ovenproof/locked/packages.txt"]
 RUN --mount=type=secret,id=host \
     --mount=type=cache,target=/var/cache/uv \
@@ -61,10 +63,12 @@ RUN --mount=type=secret,id=host \
     /tools/uv pip install --compile-bytecode --no-deps -r /opt/ovenproof/locked/packages.txt || { echo "If a locked file has changed or is gone, run lock to mend a kept folder, or else lock --fresh." >&2; exit 1; }
 ENV NVIDIA_DRIVER_CAPABILITIES="compute,utility"
 ENV VLLM_USE_FLASHINFER_SAMPLER="0"
+ENV LD_LIBRARY_PATH="${LD_LIBRARY_PATH:+$LD_LIBRARY_PATH:}/usr/local/nvidia/lib64"
 COPY ["build-files/records", "/opt/ovenproof"]
 RUN set -e; echo "==> Verify the image"; \
     python3 /opt/ovenproof/verify.py vllm vllm; \
-    python3 /opt/ovenproof/compare_with_lock.py
+    python3 /opt/ovenproof/compare_with_lock.py; \
+    (cd /opt/ovenproof && python3 -B -m native.kernels '{"kernels": ["torch/lib/libtorch_cuda.so", "vllm/_C[._]*so", "vllm/_moe_C[._]*so"], "libraries": ["vllm/*.so", "vllm/vllm_flash_attn/*.so"], "archs": ["7.5", "8.0", "8.6", "8.9", "9.0", "10.0", "12.0"]}')
 LABEL ovenproof.recipe="cuda-slim"
 LABEL org.opencontainers.image.title="cuda-slim"
 ENTRYPOINT ["vllm", "serve"]

@@ -5,7 +5,7 @@
 # Proxies, indexes and certificates come from an optional shell file: --secret id=host,src=FILE
 #
 # The steps are root's, in POSIX shell under `set -e`, and the recipe decides which versions are pinned.
-# hadolint global ignore=DL3002,DL3003,DL3006,DL3007,DL3008,DL3059,DL3064,DL3066,DL4006,SC1091,SC2016,SC2086
+# hadolint global ignore=DL3002,DL3003,DL3006,DL3007,DL3008,DL3044,DL3059,DL3064,DL3066,DL4006,SC1091,SC2016,SC2086
 
 FROM rocm/7.0-preview:rocm7.0_preview_ubuntu_22.04_vllm_0.10.1_instinct_rc1 AS downloads
 USER root

@@ -6,7 +6,7 @@
 # Proxies, indexes and certificates come from an optional shell file: --secret id=host,src=FILE
 #
 # The steps are root's, in POSIX shell under `set -e`, and the recipe decides which versions are pinned.
-# hadolint global ignore=DL3002,DL3003,DL3006,DL3007,DL3008,DL3059,DL3064,DL3066,DL4006,SC1091,SC2016,SC2086
+# hadolint global ignore=DL3002,DL3003,DL3006,DL3007,DL3008,DL3044,DL3059,DL3064,DL3066,DL4006,SC1091,SC2016,SC2086
 
 FROM localhost/ovenproof/debootstrap:trixie AS python
 USER root
@@ -32,14 +32,7 @@ RUN --mount=type=secret,id=host \
 COPY ["build-files/uv.sh", "/tools/uv"]
 COPY ["build-files/jobs.sh", "/tools/jobs"]
 
-FROM python AS final
-RUN --mount=type=secret,id=host \
-    set -e; echo "==> Install system packages"; \
-    if [ -f /run/secrets/host ]; then . /run/secrets/host; fi; \
-    apt-get update; \
-    DEBIAN_FRONTEND=noninteractive apt-get install -y --no-install-recommends gcc libc6-dev python3-dev; \
-    apt-get clean; \
-    rm -rf /var/lib/apt/lists/*
+FROM python AS torch
 RUN --mount=type=secret,id=host \
     --mount=type=cache,target=/var/cache/uv \
     --mount=type=bind,from=tools,source=/tools,target=/tools \
@@ -49,6 +42,15 @@ RUN --mount=type=secret,id=host \
 COPY ["build-files/hold_torch.py", "/opt/ovenproof/hold_torch.py"]
 RUN set -e; echo "==> Hold torch"; \
     python3 /opt/ovenproof/hold_torch.py
+
+FROM torch AS final
+RUN --mount=type=secret,id=host \
+    set -e; echo "==> Install system packages"; \
+    if [ -f /run/secrets/host ]; then . /run/secrets/host; fi; \
+    apt-get update; \
+    DEBIAN_FRONTEND=noninteractive apt-get install -y --no-install-recommends gcc libc6-dev python3-dev libibverbs1 ibverbs-providers; \
+    apt-get clean; \
+    rm -rf /var/lib/apt/lists/*
 RUN --mount=type=secret,id=host \
     --mount=type=cache,target=/var/cache/uv \
     --mount=type=bind,from=tools,source=/tools,target=/tools \
@@ -56,6 +58,7 @@ RUN --mount=type=secret,id=host \
     if [ -f /run/secrets/host ]; then . /run/secrets/host; fi; \
     /tools/uv pip install --excludes /opt/ovenproof/held.txt --compile-bytecode --exclude-newer=2026-12-24T23:59:59Z --exclude-newer-package=transformers=false 'transformers[serving]==5.27.1'
 ENV NVIDIA_DRIVER_CAPABILITIES="compute,utility"
+ENV LD_LIBRARY_PATH="${LD_LIBRARY_PATH:+$LD_LIBRARY_PATH:}/usr/local/nvidia/lib64"
 COPY ["build-files/run-step-1.sh", "/opt/ovenproof/steps/run-step-1.sh"]
 RUN --mount=type=secret,id=host \
     set -e; echo "==> Run step 1"; \
@@ -65,7 +68,8 @@ COPY ["build-files/records", "/opt/ovenproof"]
 RUN set -e; echo "==> Verify, step 1"; \
     sh -ec 'PYTHONPATH=/opt/mxfp4 python3 -c "import transformers.utils as u; assert u.is_kernels_available()"'
 RUN set -e; echo "==> Verify the image"; \
-    python3 /opt/ovenproof/verify.py transformers transformers
+    python3 /opt/ovenproof/verify.py transformers transformers; \
+    (cd /opt/ovenproof && python3 -B -m native.kernels '{"kernels": ["torch/lib/libtorch_cuda.so"], "libraries": [], "archs": ["7.0", "7.5", "8.0", "8.6", "9.0", "10.0", "12.0"]}')
 LABEL ovenproof.recipe="transformers"
 LABEL org.opencontainers.image.title="transformers"
 ENTRYPOINT ["transformers", "serve"]

@@ -317,3 +317,14 @@ def test_a_moved_cpu_source_bundle_answers_under_slurm(checkout, workspace, cpu_
     assert "Lisbon" in next(check.answer for check in verdict.checks if check.name == "chat")
     table = workspace.run("bench", "--from", job.run / "verdict.json").stdout
     assert table.splitlines()[1].split()[:3] == ["default", "tiny", "4"]
+
+    shutil.rmtree(folder / "model")  # As if the weights were still on their way.
+    job = slurm.submit("job.sh", "--canary", cwd=folder)
+    assert job.finish() == 0, job.output
+    verdict = Verdict.model_validate_json((job.run / "verdict.json").read_bytes())
+    assert (verdict.model, verdict.stand_ins, verdict.image_id) == (
+        "canary-llama",
+        ("model",),
+        cpu_source["id"],
+    )
+    assert {"prefill", "decode"} <= {check.name for check in verdict.checks}

@@ -9,6 +9,7 @@ from datetime import date, timedelta
 import pytest
 
 from support.containers import inside, inspect, packages
+from support.native import c_source, library
 from support.serving import FAULTY_SERVER
 from support.upstream import NEW
 
@@ -20,8 +21,9 @@ from setuptools import Extension, setup
 seen = {name: os.environ.get(name) for name in ("TORCH_CUDA_ARCH_LIST", "MAX_JOBS", "VLLM_TARGET_DEVICE")}
 open("vllm/compiled.py", "w").write(f"print({json.dumps({**seen, 'torch': torch.__version__})!r})")
 setup(
-    name="vllm", version=os.environ["SETUPTOOLS_SCM_PRETEND_VERSION"], packages=["vllm"],
-    ext_modules=[Extension("vllm.kernel", ["kernel.c"])],
+    name="vllm", version=os.environ["SETUPTOOLS_SCM_PRETEND_VERSION"],
+    packages=["vllm", "vllm.entrypoints.cli"],
+    ext_modules=[Extension(f"vllm.{name}", ["kernel.c"]) for name in ("_C", "_moe_C")],
     install_requires=open("requirements/common.txt").read().split() + ["torch==2.7.1"],
     entry_points={"console_scripts": ["vllm = vllm:main"]},
 )
@@ -31,6 +33,9 @@ import pathlib
 for path in pathlib.Path("requirements").rglob("*.txt"):
     path.write_text("".join(line for line in path.open() if "xformers" not in line and "torch" not in line))
 """
+EVERY_GPU = ["sm_75 sm_80 sm_90 sm_100 sm_120"]
+# The stand-ins have no Triton kernel to compile.
+NO_ATTENTION = {"triton_attention": False}
 KERNEL_MODULES = [
     "__init__",
     "matmul_ogs",
@@ -47,7 +52,8 @@ def vllm_source(script, build_requirements, dependencies):
     return {
         "pyproject.toml": '[build-system]\nrequires = ["setuptools", "torch==2.7.1"]\n',
         "setup.py": SETUP,
-        "kernel.c": "#include <Python.h>\nint kernel(void) { return 1; }\n",
+        "kernel.c": "#include <Python.h>\n" + c_source(["sm_80"]),
+        "vllm/entrypoints/cli/serve.py": "",
         "vllm/__init__.py": FAULTY_SERVER.read_text(),
         "requirements/common.txt": f"{dependencies}\nxformers==0.0.31\n",
         build_requirements: "torch==2.7.1\nsetuptools\n",
@@ -55,10 +61,17 @@ def vllm_source(script, build_requirements, dependencies):
     }
 
 
+def torch_files(version):
+    return {
+        "torch/__init__.py": f"__version__ = {version!r}",
+        "torch/lib/libtorch_cuda.so": library(EVERY_GPU),
+    }
+
+
 def publish_nightly(indexes, channel, day):
     version = f"2.15.0.dev{day:%Y%m%d}+cu132"
     indexes.wheel(channel, "pytorch-triton", "3.9.0", {"triton/__init__.py": ""})
-    indexes.wheel(channel, "torch", version, requires=["pytorch-triton"])
+    indexes.wheel(channel, "torch", version, torch_files(version), requires=["pytorch-triton"])
     for companion in ("torchvision", "torchaudio"):
         indexes.wheel(channel, companion, version, requires=[f"torch=={version.partition('+')[0]}"])
     return version
@@ -68,7 +81,7 @@ def publish_nightly(indexes, channel, day):
 def upstreams(indexes):
     for version, triton in (("2.7.1", "3.3.1"), ("2.8.0", "3.4.0")):
         indexes.wheel("simple", "triton", triton)
-        indexes.wheel("simple", "torch", version, requires=[f"triton=={triton}"])
+        indexes.wheel("simple", "torch", version, torch_files(version), requires=[f"triton=={triton}"])
         indexes.wheel("simple", "torchvision", version, requires=[f"torch=={version}"])
     for name, old, new in (("transformers", "4.55.0", "5.0.0"), ("mcp", "1.12.0", "2.0.0")):
         indexes.wheel("simple", name, old)
@@ -107,9 +120,14 @@ def test_a100_triton_follows_the_nightly_only_when_asked(rehearse, tidy, upstrea
     first = publish_nightly(upstreams, channel, today - timedelta(days=1))
     source = vllm_source("tools/use_existing_torch.py", "requirements/build/cuda.txt", "openai-harmony")
     torch = tidy.load("a100-triton").recipe.torch.model_dump(exclude_defaults=True)
+    for_the_real_source = dict.fromkeys(["precompiled", "before_compile", "pip"])
     changes = {
         "torch": {**torch, "mirror": f"{upstreams.url}/channels"},
-        "sources": {"vllm": {"sha256": upstreams.sdist("simple", "vllm", "0.35.0", source)}},
+        "sources": {
+            "vllm": {"sha256": upstreams.sdist("simple", "vllm", "0.35.0", source), **for_the_real_source}
+        },
+        "resolve": {"exclude": ["xformers"]},
+        "verify": NO_ATTENTION,
     }
 
     built = rehearse("a100-triton", **changes)
@@ -179,7 +197,8 @@ def test_a100_triton_fork(rehearse, tidy, upstreams, vocabulary, each_engine):
     }
 
     files = from_here(tidy, "a100-triton-fork", vocabulary)
-    image = rehearse("a100-triton-fork", "--builder", each_engine, sources=sources, files=files)["tag"]
+    changes = {"sources": sources, "files": files, "verify": NO_ATTENTION}
+    image = rehearse("a100-triton-fork", "--builder", each_engine, **changes)["tag"]
     installed = packages(each_engine, image)
     expected = {"vllm": "0.10.1.dev0", "torch": "2.8.0", "transformers": "4.55.0", "mcp": "1.12.0"}
     assert installed.items() >= expected.items()
@@ -214,16 +233,16 @@ def test_a_step_that_replaces_torch_fails_the_build(tidy, upstreams, name):
     ids="+".join,
 )
 def test_recipes_on_stock_images(rehearse, tidy, upstreams, vocabulary, engine, name, recipes):
-    version = tidy.load(recipes[0]).recipe.engine.version
+    # AMD's package has a version of its own, which no recipe names.
+    version = tidy.load(recipes[0]).recipe.engine.version or "0.9.2rc2.dev2602"
     server = {"vllm/__init__.py": FAULTY_SERVER.read_text()}
+    server |= dict.fromkeys(["vllm/_C.abi3.so", "vllm/_moe_C.abi3.so"], library(EVERY_GPU))
     upstreams.wheel("simple", "vllm", version, server, requires=["openai-harmony"], script="vllm = vllm:main")
-    stock = tidy.recipe(f"{name}-stock", {"base": "debootstrap:trixie", "pip": [f"vllm=={version}"]})
+    stock = tidy.recipe(f"{name}-stock", {"base": "debootstrap:trixie", "pip": [f"vllm=={version}", "torch"]})
     base = tidy.json("build", "--recipe", stock, "--host-network")["tag"]
     for recipe in recipes:
         files = from_here(tidy, recipe, vocabulary) if tidy.load(recipe).recipe.files else []
         image = rehearse(recipe, base=base, files=files)["tag"]
         assert inspect(engine, image)["Config"]["Entrypoint"] == ["vllm", "serve"]
-        assert (
-            json.loads(inside(engine, image, "cat", "/opt/ovenproof/recipe.json"))["engine"]["version"]
-            == version
-        )
+        carried = json.loads(inside(engine, image, "cat", "/opt/ovenproof/recipe.json"))
+        assert carried["engine"].get("version") == tidy.load(recipe).recipe.engine.version

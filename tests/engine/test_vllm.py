@@ -10,10 +10,10 @@ from support.containers import containers, host_of, inspect, packages
 from support.serving import eventually, free_port, get
 
 QUESTION = [{"role": "user", "content": "What is the capital of Portugal?"}]
-CUDA_SLIM = pytest.param("cuda-slim", marks=pytest.mark.full)
+FOR_GPUS = [pytest.param(name, marks=pytest.mark.full) for name in ("cuda-slim", "a100-triton-stable")]
 
 
-@pytest.fixture(scope="module", params=["cpu-source", CUDA_SLIM])
+@pytest.fixture(scope="module", params=["cpu-source", *FOR_GPUS])
 def built(request, checkout, engine):
     image = checkout.json("build", "--recipe", request.param, timeout=3600)["tag"]
     with host_of(engine, image) as host:

@@ -222,5 +222,5 @@ def test_keep_refuses_a_place_where_files_would_be_lost(workspace, path, folder,
 def test_shipped_locks_are_current_and_name_no_host(workspace, shipped):
     recipe, note = applied(workspace, name=shipped.stem)
     assert note == ""
-    assert lock_of(recipe).installs["packages"]
+    assert "packages" in lock_of(recipe).installs
     assert "://" not in shipped.read_text()

@@ -24,11 +24,13 @@ def key(workspace, *sets, base="sha256:one", resolved="torchvision==1 torch==1")
 
 
 def test_layers_go_from_slow_changing_to_fast(workspace):
-    steps = planned(workspace, "a100-triton-fork", "run=[true]").final.steps
+    stages = planned(workspace, "a100-triton-fork", "run=[true]").final.lineage
+    steps = [step for stage in stages for step in stage.steps]
     assert [step.title for step in steps if isinstance(step, Run)] == [
-        "Install system packages",
+        "Python, unless the base has one",
         "Install torch",
         "Hold torch",
+        "Install system packages",
         "Install the sources' dependencies",
         "Install vllm",
         "Install triton-kernels",
@@ -68,9 +70,43 @@ def test_which_changes_leave_the_layer_of_the_sources_dependencies(workspace, ch
 
 
 def test_gpu_sources_compile_in_the_devel_image_for_their_architectures_alone(workspace):
-    stage = planned(workspace, "a100-triton").helpers[-1]
+    stage = planned(workspace, "a100-triton", "sources.vllm.precompiled=null").helpers[-1]
     assert stage.image == "nvidia/cuda:13.2.1-devel-ubuntu24.04"
-    assert " TORCH_CUDA_ARCH_LIST=8.0 " in " ".join(stage.steps[-1].commands)
+    (compile_step,) = (step for step in stage.steps if getattr(step, "title", "") == "Compile vllm")
+    assert " TORCH_CUDA_ARCH_LIST=8.0 " in " ".join(compile_step.commands)
+    assert compile_step.only_if is None
+
+
+def test_a_precompiled_source_needs_no_second_base_and_no_second_torch(workspace):
+    made = planned(workspace, "a100-triton")
+    assert made.final.start in made.helpers[-1].lineage
+    assert workspace.load("a100-triton").recipe.base_images == [made.final.image]
+
+
+def test_the_two_a100_recipes_differ_only_in_base_and_torch(workspace):
+    nightly, stable = (
+        workspace.load(name).recipe.model_dump() for name in ("a100-triton", "a100-triton-stable")
+    )
+    for recipe in (nightly, stable):
+        del recipe["accelerator"]["version"]  # That of torch's CUDA.
+    assert {key for key in nightly if nightly[key] != stable[key]} == {
+        "description",
+        "base",
+        "python",
+        "torch",
+    }
+
+
+@pytest.mark.parametrize(
+    "name", ["a100-triton", "a100-triton-fork", "cuda-slim", "transformers", "cpu-source"]
+)
+def test_cuda_images_find_the_driver_on_gke_and_can_use_infiniband(workspace, name):
+    text = render(name, workspace.load(name).recipe).files["Dockerfile"].decode()
+    wanted = [
+        '${LD_LIBRARY_PATH:+$LD_LIBRARY_PATH:}/usr/local/nvidia/lib64"',
+        " libibverbs1 ibverbs-providers",
+    ]
+    assert [each in text for each in wanted] == [name != "cpu-source"] * 2
 
 
 def test_serving_is_no_part_of_the_key(workspace):

@@ -56,7 +56,7 @@ def test_the_catalogue_has_a_row_for_every_recipe():
 @pytest.mark.parametrize("name", NAMES)
 def test_gpt_oss_on_an_older_vllm_has_its_vocabulary(workspace, name):
     recipe = workspace.load(name).recipe
-    minor = int(recipe.engine.version.split(".")[1])
+    minor = int((recipe.engine.version or recipe.engine.based_on).split(".")[1])
     needs_it = recipe.engine.name == "vllm" and "gpt-oss" in recipe.serve.model and minor < 31
     assert ("TIKTOKEN_ENCODINGS_BASE" in recipe.env) == needs_it
 

@@ -37,8 +37,8 @@ def launched(workspace):
     (workspace.root / "bin/apptainer").symlink_to("singularity")
     sif, model = workspace.write("image.sif", ""), write_model(workspace.root / "model")
 
-    def run(named, **env):
-        planned = launch(named, model)
+    def run(named, nodes=1, **env):
+        planned = launch(named, model, nodes=nodes)
         script = apptainer.script(planned, sif, planned.arguments, isolated=False)
         path = f"{workspace.root}/bin{os.pathsep}{os.defpath}"
         result = subprocess.run(
@@ -167,6 +167,25 @@ def test_an_old_driver_stops_the_launch(workspace, launched):
 def test_the_schedulers_gpus_are_passed_on(workspace, launched, given, seen):
     words, _ = launched(workspace.load("vllm-openai"), DRIVER_CUDA="13.0", CUDA_VISIBLE_DEVICES=given)
     assert f"CUDA_VISIBLE_DEVICES={seen}" in words
+
+
+@pytest.mark.parametrize("nodes", [1, 2])
+def test_a_sites_network_settings_reach_a_job_across_nodes(workspace, launched, nodes):
+    named = workspace.load("vllm-openai", "serve.env.NCCL_IB_HCA=ours", profile="multi-gpu")
+    site = {"NCCL_IB_HCA": "mlx5", "NCCL_DEBUG": "INFO", "GLOO_SOCKET_IFNAME": "ib0"}
+    words, _ = launched(named, nodes, DRIVER_CUDA="13.0", **site)
+    assert "NCCL_IB_HCA=ours" in words
+    assert [each in words for each in ("NCCL_DEBUG=INFO", "GLOO_SOCKET_IFNAME=ib0")] == [nodes > 1] * 2
+
+
+def test_amds_build_is_held_to_no_version_but_spans_nodes_as_its_release_does(workspace):
+    assert workspace.load("rocm7").recipe.engine.version is None
+    site = workspace.write("site.yaml", "gpus_per_node: 1")
+    script = workspace.run(
+        "slurm", "-r", "rocm7", "--site", site, "--set", "serve.args.tensor-parallel-size=2"
+    )
+    assert "ray start" in script.stdout
+    assert "--nnodes" not in script.stdout
 
 
 @pytest.mark.parametrize("bash", ["", "42"])

@@ -10,6 +10,21 @@ Arguments = Mapping[str, JsonValue]
 
 
 @dataclass(frozen=True)
+class CanarySupport:
+    """How a server is launched with a canary, and what it can tell of itself."""
+
+    model_flags: tuple[str, ...] = ()
+    """The beginnings of the flags that suit the real model alone, or that round on purpose."""
+    arguments: Arguments = field(default_factory=dict)
+    env: Mapping[str, str] = field(default_factory=dict)
+    gives_logprobs: bool = False
+    named_backend: Callable[[Arguments, Mapping[str, str]], str | None] = lambda _arguments, _env: None
+    """The attention backend that flags and variables ask for."""
+    backend_lines: Mapping[str, tuple[str, ...]] = field(default_factory=dict)
+    """For each kind of layer, patterns that find its backend in the log. The first that matches counts."""
+
+
+@dataclass(frozen=True)
 class Server:
     distribution: str
     """The Python package whose version is `engine.version`."""
@@ -31,6 +46,11 @@ class Server:
     """The variables that place its caches, each with a folder's name."""
     one_node_env: Mapping[str, str] = field(default_factory=dict)
     """Keeps its processes' own traffic on loopback, which in a smoke test is the only interface."""
+    kernel_libraries: tuple[str, ...] = ()
+    """Patterns for the files that hold its CUDA kernels. A CUDA image needs a match for each."""
+    other_libraries: tuple[str, ...] = ()
+    """Patterns for further compiled files that it loads, if they are there."""
+    canary: CanarySupport = field(default_factory=CanarySupport)
     load_client: tuple[str, ...] = ()
     """The command in its image that load-tests a server."""
     gpus_needed: Callable[[Arguments], int] = lambda _: 1

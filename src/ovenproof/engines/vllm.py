@@ -1,10 +1,11 @@
 """vLLM's OpenAI-compatible server."""
 
 import math
+from collections.abc import Mapping
 
 from packaging.version import Version
 
-from ovenproof.engines.description import Arguments, Server, words
+from ovenproof.engines.description import Arguments, CanarySupport, Server, words
 
 PARALLEL_FLAGS = ("tensor-parallel-size", "pipeline-parallel-size", "data-parallel-size")
 
@@ -33,6 +34,41 @@ def _gpus_needed(arguments: Arguments) -> int:
     return math.prod(int(size) for size in sizes if size.isdecimal())
 
 
+def _named_backend(arguments: Arguments, env: Mapping[str, str]) -> str | None:
+    """Whichever way the recipe names it, also one that this release would ignore."""
+    config = arguments.get("attention-config")
+    choices = (
+        arguments.get("attention-backend"),
+        arguments.get("attention-config.backend"),
+        config.get("backend") if isinstance(config, dict) else None,
+        env.get("VLLM_ATTENTION_BACKEND"),
+    )
+    backend = next((str(choice) for choice in choices if choice), "auto")
+    return None if backend.lower() == "auto" else backend
+
+
+_CANARY = CanarySupport(
+    model_flags=(
+        *("served-model-name", "tokenizer", "hf-", "rope-", "config-format", "load-format", "model-loader"),
+        *("chat-template", "reasoning", "tool-", "enable-auto-tool-choice"),
+        *("generation-config", "override-generation-config", "logprobs-mode", "max-logprobs"),
+        *("enable-lora", "lora-", "spec", "limit-mm", "mm-", "runner", "convert", "task"),
+        *("quantization", "kv-cache-dtype", "calculate-kv-scales"),
+    ),
+    # Left alone, vLLM would cut a whole GPU into millions of the canary's tiny blocks.
+    arguments={"max-model-len": 512, "num-gpu-blocks-override": 2048},
+    env={"VLLM_LOGGING_LEVEL": "INFO"},
+    gives_logprobs=True,
+    named_backend=_named_backend,
+    backend_lines={
+        "attention": (
+            r" attention +\| +\d+ \| (\w+)",
+            r"(?:cuda|rocm|cpu)\.py:\d+\] Using ([\w. ]+?) backend(?! \S+ for vit)",
+        ),
+        "moe": (r" moe +\| +\d+ \| (\w+)",),
+    },
+)
+
 VLLM = Server(
     distribution="vllm",
     command=("vllm", "serve"),
@@ -44,6 +80,9 @@ VLLM = Server(
     env={"VLLM_NO_USAGE_STATS": "1"},
     caches={"VLLM_CACHE_ROOT": "vllm", "FLASHINFER_WORKSPACE_BASE": "flashinfer"},
     one_node_env={"VLLM_HOST_IP": "127.0.0.1", "GLOO_SOCKET_IFNAME": "lo", "NCCL_SOCKET_IFNAME": "lo"},
+    kernel_libraries=("vllm/_C[._]*so", "vllm/_moe_C[._]*so"),
+    other_libraries=("vllm/*.so", "vllm/vllm_flash_attn/*.so"),
+    canary=_CANARY,
     load_client=("vllm", "bench", "serve"),
     gpus_needed=_gpus_needed,
     across_nodes=_across_nodes,

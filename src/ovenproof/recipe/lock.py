@@ -43,10 +43,17 @@ class Package(Section):
         return bool(self.file and self.file.endswith(".whl"))
 
 
+class ReleaseFile(Section):
+    file: _FileName
+    sha256: v.Sha256
+
+
 class LockedSource(Section):
     commit: _Hex | None = None
     file: _FileName | None = None
     sha256: v.Sha256 | None = None
+    release: tuple[ReleaseFile, ...] = ()
+    """The wheel and the source archive of `precompiled`."""
 
 
 class LockedFile(Section):

@@ -81,6 +81,7 @@ def key_digests(recipe: Recipe) -> dict[str, str]:
     """Defaults are left out, so that a key which a later ovenproof adds makes no lock stale."""
     keys = recipe.model_dump(exclude=_NOT_DIGESTED, exclude_defaults=True)
     keys.get("torch", {}).pop("mirror", None)
+    keys.get("verify", {}).pop("triton_attention", None)
     for section in _KEY_BY_KEY:
         keys |= {f"{section}.{key}": value for key, value in keys.pop(section, {}).items()}
     return {key: digest(value) for key, value in sorted(keys.items())}

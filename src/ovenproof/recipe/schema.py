@@ -91,6 +91,12 @@ class Source(Section):
     """Applied in order, with `patch -p1`."""
     run: tuple[v.Text, ...] = ()
     """Shell steps in the source's top folder, after the patches."""
+    precompiled: v.ExactRequirement | None = None
+    """A release, as `name==version`, whose libraries are used while they fit. `null` forces a compile."""
+    leave_out: tuple[v.SourcePath, ...] = ()
+    """Files and folders of that release's wheel that the image does without. `*` matches any text."""
+    before_compile: tuple[v.Text, ...] = ()
+    """Shell steps in the source's top folder that run only if it is compiled, once its `pip` is installed."""
     apt: tuple[v.AptPackage, ...] = ()
     """Packages for the compile, beyond g++, make, git, ccache and Python's headers."""
     pip: tuple[v.PythonRequirement, ...] = ()
@@ -113,6 +119,10 @@ class Source(Section):
             )
         if self.sdist and self.ref != "HEAD":
             raise ValueError("`ref` belongs to `git`; write `ref: null`")
+        if self.precompiled and self.subdirectory != ".":
+            raise ValueError(
+                "no release can vouch for what lies outside `subdirectory`; write `precompiled: null`"
+            )
         return self
 
 
@@ -156,6 +166,8 @@ class Verify(Section):
     """Modules that must import. The builder has no GPU."""
     run: tuple[v.Text, ...] = ()
     """Shell steps that must succeed."""
+    triton_attention: bool = False
+    """Whether to load vLLM's GPU worker, and compile its Triton attention for each of `accelerator.archs`."""
 
 
 class Recipe(Section):
@@ -170,7 +182,7 @@ class Recipe(Section):
     base: v.Image
     """The image to start from, or `debootstrap:SUITE` for a Debian that needs no registry."""
     builder: v.Image | None = None
-    """The image that sources compile in: `base`, or the `devel` flavour of an nvidia/cuda base."""
+    """The image that sources compile in: `base`, or its `devel` flavour if one has no `precompiled`."""
     python: v.MinorVersion | None = None
     """The version of the image's python3. The build checks it, and torch channels are resolved for it."""
     accelerator: Accelerator = Field(default_factory=Accelerator)
@@ -209,13 +221,18 @@ class Recipe(Section):
             raise ValueError("torch.channel needs accelerator.version, to select the index")
         if self.sources and gpu and not self.accelerator.archs:
             raise ValueError("`sources` need accelerator.archs, since a builder has no GPU to detect")
+        for name, source in self.sources.items():
+            if source.precompiled and v.package_name(source.precompiled) != v.package_name(name):
+                raise ValueError(f"sources.{name}.precompiled must name a release of {name}")
         return self
 
     @property
     def builder_image(self) -> str:
-        return self.builder or re.sub(
-            r"(nvidia/cuda:[^@]+-)(base|runtime)(-[^@]+)(@.*)?", r"\1devel\3", self.base
-        )
+        if self.builder:
+            return self.builder
+        if all(source.precompiled for source in self.sources.values()):
+            return self.base  # A compile is the exception, and not worth pulling gigabytes for.
+        return re.sub(r"(nvidia/cuda:[^@]+-)(base|runtime)(-[^@]+)(@.*)?", r"\1devel\3", self.base)
 
     @property
     def base_images(self) -> list[str]:

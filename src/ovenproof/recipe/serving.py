@@ -1,6 +1,6 @@
 """The half of a recipe that says how its image is served, tested and scaled."""
 
-from typing import Annotated, Self
+from typing import Annotated, Literal, Self
 
 from pydantic import AfterValidator, Field, model_validator
 
@@ -41,6 +41,8 @@ class Smoke(Section):
     """Whether to ask over chat. A base model with no chat template needs `false`."""
     responses: bool = False
     """Whether to ask over /v1/responses too."""
+    canary: Literal["gpt_oss", "llama", "mistral", "qwen2", "qwen3"] | None = None
+    """The architecture of the tiny model that `--canary` makes. By default, that of `serve.model`."""
     max_tokens: Count = 2048
     """The room for an answer and the reasoning before it. It is cut to what the model's context allows."""
     start_timeout: Count = 1800

@@ -5,12 +5,13 @@ its copying before its first command, so files wait in a staging folder until th
 """
 
 import re
+from collections.abc import Sequence
 from dataclasses import dataclass
 from pathlib import PurePosixPath
 
 from ovenproof.recipe.values import DEBOOTSTRAP
 from ovenproof.render import templating
-from ovenproof.render.steps import Copy, Env, Plan, Run, Stage, Step
+from ovenproof.render.steps import Copy, Env, LibraryFolder, Plan, Run, Stage, Step
 
 STAGING = "/.staging"
 SECRETS = "/.secrets"
@@ -24,7 +25,7 @@ class _Section:
     name: str
     bootstrap: str
     origin: str
-    steps: list[Step]
+    steps: Sequence[Step]
     arrivals: dict[str | None, dict[str, str]]
     """For each stage, and the context as None: the paths taken from it and where they land."""
     env: dict[str, str]
@@ -47,7 +48,8 @@ def definition(plan: Plan) -> str:
 
 
 def _section(stage: Stage) -> _Section:
-    steps = [step for each in stage.lineage for step in each.steps]
+    # A SIF gets the driver from --nv, which needs no library folder.
+    steps = [step for each in stage.lineage for step in each.steps if not isinstance(step, LibraryFolder)]
     runs = [step for step in steps if isinstance(step, Run)]
     borrows = [borrow for step in runs for borrow in step.borrows]
     wanted = [(step.stage, step.source) for step in steps if isinstance(step, Copy)]

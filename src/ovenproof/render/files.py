@@ -3,7 +3,7 @@
 import re
 from collections.abc import Iterable, Mapping
 from pathlib import Path
-from shlex import quote
+from shlex import join, quote
 
 from ovenproof.render.steps import Content, Copy, Run, Step
 
@@ -20,6 +20,15 @@ def helper_text(name: str) -> str:
     return (_IN_IMAGE / name).read_text(encoding="utf-8")
 
 
+def native_scripts(*modules: str) -> dict[str, str]:
+    """Return modules of in_image/native/, by their paths under HOME."""
+    return {f"native/{module}.py": helper_text(f"native/{module}.py") for module in modules}
+
+
+def native_command(module: str, *arguments: str) -> str:
+    return f"(cd {HOME} && python3 -B -m native.{module} {join(arguments)})"
+
+
 class BuildFiles:
     def __init__(self) -> None:
         self.contents: dict[str, Content] = {}
@@ -30,6 +39,12 @@ class BuildFiles:
 
     def helper(self, name: str, destination: str) -> Copy:
         return self.generated(name, helper_text(name), destination)
+
+    def native(self, *modules: str) -> Copy:
+        self.contents.update(
+            {f"{FOLDER}/{name}": text.encode() for name, text in native_scripts(*modules).items()}
+        )
+        return Copy(f"{FOLDER}/native", f"{HOME}/native")
 
     def records(self, texts: Mapping[str, str]) -> Copy:
         """In one step, since every rebuild repeats it, and some engines take seconds to store any layer."""

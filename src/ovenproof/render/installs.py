@@ -17,6 +17,9 @@ TOOLS = Borrow("tools", "/tools")
 UV_CACHE = "/var/cache/uv"
 TRITONS = ("triton", "pytorch-triton", "pytorch-triton-rocm", "triton-rocm")
 KEPT = "/kept"
+UNEARTH = "unearth@0.19.0"
+# pip and uv would run a source archive's setup.py, and so install a torch, merely to download it.
+DOWNLOAD = f"{UV} tool run {UNEARTH} $UNEARTH_OPTIONS --download"
 _IF_IT_FAILS = (
     "If a locked file has changed or is gone, run lock to mend a kept folder, or else lock --fresh."
 )

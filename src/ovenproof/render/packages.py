@@ -1,5 +1,6 @@
 """The steps that install packages: apt, uv itself, torch and the rest."""
 
+import re
 from collections.abc import Sequence
 from shlex import join
 
@@ -13,7 +14,22 @@ from ovenproof.render.steps import Run, Stage, Step
 UV_VERSION = "0.13.15"
 HELD = f"{HOME}/held.txt"
 PYTORCH_CHANNELS = "https://download.pytorch.org/whl"
+# Without these, NCCL falls back to TCP between nodes, and says nothing.
+INFINIBAND = ("libibverbs1", "ibverbs-providers")
 OTHER_INDEX_VARIABLES = ("UV_INDEX", "UV_INDEX_URL", "UV_EXTRA_INDEX_URL")
+
+
+def uses_uv(recipe: Recipe) -> bool:
+    return bool(recipe.pip or recipe.sources or (recipe.torch and not recipe.torch.apt))
+
+
+def system_packages(recipe: Recipe) -> list[str]:
+    """Return the recipe's `apt`. With a CUDA torch of its own, also what that needs for InfiniBand."""
+    # Only a recipe that has `apt` is known to be on Debian or Ubuntu.
+    if not (recipe.apt and recipe.torch and recipe.accelerator.kind == "cuda"):
+        return list(recipe.apt)
+    named = {re.split("[=/:]", package)[0] for package in recipe.apt}
+    return [*recipe.apt, *(package for package in INFINIBAND if package not in named)]
 
 
 def apt(title: str, packages: Sequence[str], *, unless: str | None = None) -> list[Step]:
@@ -85,7 +101,7 @@ def system_torch(recipe: Recipe) -> list[Step]:
     return apt("Install the distribution's torch", recipe.torch.apt if recipe.torch else ())
 
 
-def torch(recipe: Recipe, installer: Installer, *, bytecode: bool) -> list[Step]:
+def torch(recipe: Recipe, installer: Installer) -> list[Step]:
     """Install the recipe's torch, and hold whichever torch is then there."""
     hold: list[Step] = [
         installer.files.helper("hold_torch.py", f"{HOME}/hold_torch.py"),
@@ -93,13 +109,13 @@ def torch(recipe: Recipe, installer: Installer, *, bytecode: bool) -> list[Step]
     ]
     if recipe.torch is None or recipe.torch.apt:
         return hold
-    options = ["--compile-bytecode"] * bytecode + ["--upgrade"] * (recipe.torch.version is None)
+    options = ["--compile-bytecode"] + ["--upgrade"] * (recipe.torch.version is None)
     # The host's extra indexes would come before the channel, and supply a torch of their own.
     only_channel = (f"unset {' '.join(OTHER_INDEX_VARIABLES)}",) if recipe.torch.channel else ()
     command = f"{UV} pip install {join([*options, *torch_arguments(recipe.torch, recipe.accelerator)])}"
     channel = torch_index(recipe.torch, recipe.accelerator)
     index = ("--default-index", channel) if channel else ()
-    install = Install(lock.TORCH, "Install torch", (command,), only_channel, index, bytecode)
+    install = Install(lock.TORCH, "Install torch", (command,), only_channel, index)
     return [*installer.steps(install), *hold]
 
 

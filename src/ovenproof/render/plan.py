@@ -1,20 +1,20 @@
 """From a recipe to a plan: which stages there are, and in what order the layers go."""
 
-import json
 from collections.abc import Sequence
-from pathlib import Path
 from shlex import join, quote
 
 from ovenproof.engines import server_of
 from ovenproof.recipe.lock import DEPENDENCIES, PACKAGES, TRITON
 from ovenproof.recipe.schema import Recipe
 from ovenproof.recipe.values import constrained, package_name
-from ovenproof.render import packages, sources
-from ovenproof.render.files import HOME, BuildFiles, helper_text
+from ovenproof.render import packages, sources, verification
+from ovenproof.render.files import HOME, BuildFiles
 from ovenproof.render.installs import TRITONS, UV, Install, Installer, uv
-from ovenproof.render.steps import Copy, Env, Plan, Run, Stage, Step
+from ovenproof.render.steps import Copy, Env, LibraryFolder, Plan, Run, Stage, Step
 
 RECIPE_LABEL = "ovenproof.recipe"
+GKE_DRIVER_FOLDER = "/usr/local/nvidia/lib64"
+"""GKE mounts NVIDIA's driver here, and leaves it to the image to look."""
 
 
 def plan(name: str, recipe: Recipe) -> Plan:
@@ -29,8 +29,9 @@ def plan(name: str, recipe: Recipe) -> Plan:
         *with_packages.steps,
         *_files(recipe, files),
         *([Env(recipe.env)] if recipe.env else []),
+        *([LibraryFolder(GKE_DRIVER_FOLDER)] if recipe.accelerator.kind == "cuda" else []),
         *(step for n, script in enumerate(recipe.run, 1) for step in files.shell(f"Run step {n}", script)),
-        *_verification(recipe, installer),
+        *verification.steps(recipe, installer),
     ]
     return Plan(
         name=name,
@@ -42,38 +43,33 @@ def plan(name: str, recipe: Recipe) -> Plan:
     )
 
 
-def uses_uv(recipe: Recipe) -> bool:
-    return bool(recipe.pip or recipe.sources or (recipe.torch and not recipe.torch.apt))
-
-
 def python_stages(recipe: Recipe, installer: Installer) -> tuple[list[Stage], Stage]:
-    """The helper stages, and the final one as far as its last Python package."""
-    has_torch_step = uses_uv(recipe) or recipe.torch
+    """Return the helper stages, and the final one as far as its last Python package."""
     python = Stage("python", recipe.base, tuple(packages.python()))
-    system = _with_system_torch("system", python, recipe) if has_torch_step else recipe.base
-
-    helpers = [packages.tools_stage(python, installer)] if uses_uv(recipe) else []
+    helpers = [packages.tools_stage(python, installer)] if packages.uses_uv(recipe) else []
+    start: Stage | str = recipe.base
+    if helpers or recipe.torch:
+        start = _with_torch("torch", python, installer)
     if recipe.sources:
-        start = system
+        # On the same base, compiles and image share one install of torch.
+        builder_start = start
         if recipe.builder_image != recipe.base:
             builder_python = Stage("builder-python", recipe.builder_image, python.steps)
-            start = _with_system_torch("builder-system", builder_python, recipe)
-        assert isinstance(start, Stage)
-        builder = sources.builder_stage(recipe, start, installer)
-        helpers += [sources.source_stage(each, recipe, builder, installer) for each in recipe.sources]
+            builder_start = _with_torch("builder-torch", builder_python, installer)
+        builder = sources.builder_stage(builder_start)
+        helpers += [sources.source_stage(name, builder, installer) for name in recipe.sources]
     steps = [
-        *packages.apt("Install system packages", recipe.apt),
-        *(packages.torch(recipe, installer, bytecode=True) if has_torch_step else []),
+        *packages.apt("Install system packages", packages.system_packages(recipe)),
         *_source_dependencies(recipe, installer),
         *_source_wheels(recipe),
         *_python_packages(recipe, installer),
     ]
-    return helpers, Stage("final", system, tuple(steps))
+    return helpers, Stage("final", start, tuple(steps))
 
 
-def _with_system_torch(name: str, python: Stage, recipe: Recipe) -> Stage:
-    steps = packages.system_torch(recipe)
-    return Stage(name, python, tuple(steps)) if steps else python
+def _with_torch(name: str, python: Stage, installer: Installer) -> Stage:
+    recipe = installer.recipe
+    return Stage(name, python, (*packages.system_torch(recipe), *packages.torch(recipe, installer)))
 
 
 def _wheel_record(source: str) -> str:
@@ -160,31 +156,3 @@ def _files(recipe: Recipe, files: BuildFiles) -> list[Step]:
         else Copy(f"/downloads/{file.sha256}", file.destination, "downloads")
         for number, file in enumerate(recipe.files, 1)
     ]
-
-
-def _verification(recipe: Recipe, installer: Installer) -> list[Step]:
-    records, commands = {"recipe.json": _build_half(recipe)}, []
-    if uses_uv(recipe) or recipe.torch or recipe.engine or recipe.python or recipe.verify.imports:
-        server = server_of(recipe)
-        records["verify.py"] = helper_text("verify.py")
-        commands.append(f"python3 {HOME}/verify.py {server.distribution} {server.command[0]}")
-    if (versions := installer.locked_versions()) is not None:
-        records["locked.json"] = json.dumps(versions, indent=2, sort_keys=True) + "\n"
-        records["compare_with_lock.py"] = helper_text("compare_with_lock.py")
-        commands.append(f"python3 {HOME}/compare_with_lock.py")
-    steps: list[Step] = [installer.files.records(records)]
-    for number, script in enumerate(recipe.verify.run, 1):
-        steps += installer.files.shell(f"Verify, step {number}", script, uses_network=False)
-    return [*steps, Run("Verify the image", tuple(commands), uses_network=False)] if commands else steps
-
-
-def _build_half(recipe: Recipe) -> str:
-    """The recipe as the image carries it: without `serve`, and naming no folder of the building machine."""
-    half = recipe.model_dump(exclude={"serve", "profiles"}, exclude_defaults=True)
-    if recipe.engine:
-        half["engine"] = recipe.engine.model_dump(exclude_none=True)
-    document = {"version": recipe.version, **half}
-    text = json.dumps(
-        document, indent=2, default=lambda each: each.name if isinstance(each, Path) else str(each)
-    )
-    return text + "\n"

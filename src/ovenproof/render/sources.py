@@ -1,20 +1,22 @@
 """The stages that turn a source into a wheel."""
 
+from dataclasses import replace
 from pathlib import PurePosixPath
 from shlex import join, quote
 
 from ovenproof.engines import server_of
 from ovenproof.recipe.lock import build_step
 from ovenproof.recipe.schema import Recipe, Source
-from ovenproof.render import packages
-from ovenproof.render.installs import KEPT, UV, Install, Installer, uv
+from ovenproof.render import packages, precompiled
+from ovenproof.render.files import HOME
+from ovenproof.render.installs import DOWNLOAD, KEPT, UV, Install, Installer, uv
 from ovenproof.render.steps import Borrow, Run, Stage, Step
 
 COMPILERS = ("ca-certificates", "ccache", "g++", "git", "make", "patch", "python3-dev")
 CCACHE = "/var/cache/ccache"
 ARCH_VARIABLES = {"cuda": "TORCH_CUDA_ARCH_LIST", "rocm": "PYTORCH_ROCM_ARCH"}
 BUILD = "build==1.6.1"
-UNEARTH = "unearth@0.19.0"
+CUDA_HOME = f"{HOME}/cuda_home"
 DROP_ARCHIVE = "rm -r /archive"
 _SOURCE = PurePosixPath("/src")
 _BUILD_REQUIRES = "import build; print(*build.ProjectBuilder('.').build_system_requires, sep=chr(10))"
@@ -32,19 +34,35 @@ def project_of(name: str, recipe: Recipe) -> str:
     return str(_SOURCE / name / recipe.sources[name].subdirectory)
 
 
-def builder_stage(recipe: Recipe, start: Stage, installer: Installer) -> Stage:
+def builder_stage(start: Stage | str) -> Stage:
     """Only what compiles need. The image's own packages, files and variables never reach it."""
-    compilers = packages.apt("Install compilers", COMPILERS)
-    return Stage("builder", start, (*compilers, *packages.torch(recipe, installer, bytecode=False)))
+    return Stage("builder", start, tuple(packages.apt("Install compilers", COMPILERS)))
 
 
-def source_stage(name: str, recipe: Recipe, builder: Stage, installer: Installer) -> Stage:
-    source, files = recipe.sources[name], installer.files
+def source_stage(name: str, builder: Stage, installer: Installer) -> Stage:
+    recipe = installer.recipe
+    source, wheels = recipe.sources[name], wheels_of(name)
+    steps = packages.apt(f"Install system packages for {name}", source.apt)
+    compiling = [*_before_compile(name, installer), _compile(name, recipe)]
+    if source.precompiled:
+        steps += [precompiled.fetch_release(name, installer), *_patched_source(name, installer)]
+        steps += precompiled.reuse(
+            name, recipe, installer, source=project_of(name, recipe), wheels=wheels.path
+        )
+        steps += map(_only_if_it_must_compile, compiling)
+    else:
+        steps += [*_patched_source(name, installer), *compiling]
+    return Stage(wheels.stage, builder, (*steps, note_wheel(name)))
+
+
+def _only_if_it_must_compile(step: Step) -> Step:
+    return replace(step, only_if=precompiled.MUST_COMPILE) if isinstance(step, Run) else step
+
+
+def _patched_source(name: str, installer: Installer) -> list[Step]:
+    source, files = installer.recipe.sources[name], installer.files
     top = _SOURCE / name
-    steps: list[Step] = [
-        *packages.apt(f"Install system packages for {name}", source.apt),
-        _fetch(name, source, installer),
-    ]
+    steps: list[Step] = [_fetch(name, source, installer)]
     for number, patch in enumerate(source.patches, 1):
         copy = f"/patches/{number}.patch"
         steps.append(files.local(f"{name}-patch-{number}", patch, copy))
@@ -52,8 +70,20 @@ def source_stage(name: str, recipe: Recipe, builder: Stage, installer: Installer
         steps.append(Run(f"Apply patch {number} to {name}", (apply,), uses_network=False))
     for number, script in enumerate(source.run, 1):
         steps += files.shell(f"Prepare {name}, step {number}", script, folder=str(top))
-    steps += [*installer.steps(_build_requirements(name, recipe)), _compile(name, recipe)]
-    return Stage(wheels_of(name).stage, builder, tuple(steps))
+    return steps
+
+
+def _before_compile(name: str, installer: Installer) -> list[Step]:
+    recipe, files = installer.recipe, installer.files
+    steps = installer.steps(_build_requirements(name, recipe))
+    if recipe.accelerator.kind == "cuda":
+        link = Run(f"Find the CUDA toolkit for {name}", (f"{CUDA_HOME} link",), uses_network=False)
+        steps = [files.helper("cuda_home.sh", CUDA_HOME), *steps, link]
+    for number, script in enumerate(recipe.sources[name].before_compile, 1):
+        steps += files.shell(
+            f"Ready {name} for its compile, step {number}", script, folder=str(_SOURCE / name)
+        )
+    return steps
 
 
 def _fetch(name: str, source: Source, installer: Installer) -> Run:
@@ -72,13 +102,13 @@ def _fetch(name: str, source: Source, installer: Installer) -> Run:
             ),
         )
     assert source.sdist
-    # pip and uv would run the archive's setup.py, and so install a torch, merely to download it.
-    download = f"{UV} tool run {UNEARTH} $UNEARTH_OPTIONS --no-binary --download /archive"
     pin = installer.lock.sources.get(name)
     kept = installer.kept(f"source-{name}", [pin.file] if pin and pin.file else [])
     return uv(
         f"Fetch {name}",
-        f"cp -R {KEPT} /archive" if kept else f"{download} {quote(source.sdist)} >/dev/null",
+        f"cp -R {KEPT} /archive"
+        if kept
+        else f"{DOWNLOAD} /archive --no-binary {quote(source.sdist)} >/dev/null",
         *([f"echo {source.sha256} /archive/* | sha256sum --check"] if source.sha256 else []),
         f"mkdir -p {top}",
         f"tar --extract --no-same-owner --strip-components=1 --directory {top} --file /archive/*",
@@ -93,6 +123,7 @@ def _build_requirements(name: str, recipe: Recipe) -> Install:
     commands = (
         f"cd {quote(project_of(name, recipe))}",
         f'{UV} tool run --from {BUILD} python -I -c "{_BUILD_REQUIRES}" >{lists[0]}',
+        *([f"{CUDA_HOME} requirement >>{lists[0]}"] if recipe.accelerator.kind == "cuda" else []),
         packages.install_command(
             recipe.resolve, source.pip, *(word for each in lists for word in ("-r", each))
         ),
@@ -100,14 +131,20 @@ def _build_requirements(name: str, recipe: Recipe) -> Install:
     return Install(build_step(name), f"Install build requirements of {name}", commands, bytecode=False)
 
 
+def compile_title(name: str) -> str:
+    return f"Compile {name}"
+
+
 def _compile(name: str, recipe: Recipe) -> Run:
     source, wheels = recipe.sources[name], wheels_of(name).path
     gib_per_job = source.gib_per_job or (2 if recipe.accelerator.kind == "cpu" else 8)
     project = project_of(name, recipe)
     return uv(
-        f"Compile {name}",
+        compile_title(name),
         f'export PATH="/usr/lib/ccache:$PATH" CCACHE_DIR={CCACHE} CCACHE_MAXSIZE=20G CCACHE_NOHASHDIR=true',
         compile_exports(name, recipe),
+        # An nvcc from the index has a new date at each install, and takes flags that ccache does not see.
+        'export CCACHE_COMPILERCHECK=content CCACHE_NAMESPACE="$NVCC_PREPEND_FLAGS$NVCC_APPEND_FLAGS"',
         # Worked out as the step runs, so that a machine's size is no part of the cache key.
         f'MAX_JOBS="${{MAX_JOBS:-$(/tools/jobs {gib_per_job})}}"',
         "export MAX_JOBS",
@@ -115,23 +152,23 @@ def _compile(name: str, recipe: Recipe) -> Run:
         "ccache --zero-stats",
         f"{UV} build --wheel --no-build-isolation --out-dir {wheels} {quote(project)}",
         "ccache --show-stats",
-        *note_wheel(name),
         caches=[CCACHE],
     )
 
 
-def note_wheel(name: str) -> tuple[str, ...]:
-    """Writes "name==version  # checksum", read from the wheel: it is what the image installs and records.
+def note_wheel(name: str) -> Run:
+    """Write "name==version  # checksum", read from the wheel: it is what the image installs and records.
 
     The folder `needs` has only the wheel's name and requirements, which a change of its code leaves alone.
     """
-    return (
+    commands = (
         f"cd {wheels_of(name).path}",
         r"sha256sum -- *.whl | sed -E 's/^(\S+) +([^-]+)-([^-]+)-.*/\2==\3  # sha256 \1/' >wheel.txt",
         "mkdir needs",
         "cut -d= -f1 wheel.txt >needs/name.txt",
         f'python3 -I -c "{_REQUIRES}" ./*.whl >needs/requirements.txt',
     )
+    return Run(f"Record the wheel of {name}", commands, uses_network=False)
 
 
 def compile_exports(name: str, recipe: Recipe) -> str:

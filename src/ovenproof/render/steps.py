@@ -28,6 +28,8 @@ class Run:
     borrows: tuple[Borrow, ...] = ()
     uses_network: bool = True
     """Whether it gets the host's proxies, indexes and certificate authority."""
+    only_if: str | None = None
+    """A file that an earlier step may have written. Without it, this step does nothing."""
 
 
 @dataclass(frozen=True)
@@ -43,7 +45,14 @@ class Env:
     variables: Mapping[str, str]
 
 
-Step = Run | Copy | Env
+@dataclass(frozen=True)
+class LibraryFolder:
+    """A folder for the end of LD_LIBRARY_PATH, whatever the base has there."""
+
+    path: str
+
+
+Step = Run | Copy | Env | LibraryFolder
 
 
 @dataclass(frozen=True)

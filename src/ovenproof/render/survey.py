@@ -8,16 +8,16 @@ from shlex import join, quote
 
 from ovenproof.recipe import lock as format_
 from ovenproof.recipe.schema import Recipe
-from ovenproof.render import sources
+from ovenproof.render import precompiled, sources
 from ovenproof.render.context import DOCKERFILE, Context
 from ovenproof.render.dockerfile import dockerfile
 from ovenproof.render.files import HOME
-from ovenproof.render.installs import UV, UV_CACHE, Install, Installer, uv
+from ovenproof.render.installs import TOOLS, UV, UV_CACHE, Install, Installer, uv
 from ovenproof.render.plan import python_stages
 from ovenproof.render.steps import Copy, Plan, Run, Stage, Step
 
 FOUND = "/found"
-"""In each stage: STEP.json for an install, and the files `origin` and `platform`."""
+"""In each stage: STEP.json for an install, and the files `origin`, `release` and `platform`."""
 FINAL = "final"
 _RECORD = f"{HOME}/record_install.py"
 
@@ -48,45 +48,58 @@ def survey(name: str, recipe: Recipe, nonce: str) -> Context:
         _described(by_source[each.name], each, recorder) if each.name in by_source else each
         for each in helpers
     ]
-    # Holding torch reads what is linked into the cache.
-    steps = [
-        replace(each, caches=(UV_CACHE,)) if isinstance(each, Run) and not each.uses_network else each
-        for each in final.steps
-    ]
     tools = [f"python3 {_RECORD} tools {FOUND}/{format_.TOOLS}.json"] * (
         format_.TOOLS not in recorder.lock.installs
     )
     last = uv(
         "Note the platform", recorder.uncached, f"mkdir -p {FOUND}", f"uname -m >{FOUND}/platform", *tools
     )
-    final = Stage(FINAL, final.start, (*steps, recorder.script, last))
+    final = Stage(FINAL, final.start, (*final.steps, recorder.script, last))
     result = Stage("result", "scratch", tuple(Copy(FOUND, f"/{each}/", each) for each in (*by_source, FINAL)))
-    stages = (*recorder.kept_stages.values(), *helpers, final)
+    stages = (*recorder.kept_stages.values(), *map(_with_the_cache, [*helpers, final]))
     planned = Plan(name, stages, result, (), {}, recorder.files.contents)
     return Context({DOCKERFILE: dockerfile(planned).encode(), **planned.files})
+
+
+def _with_the_cache(stage: Stage) -> Stage:
+    """Mount uv's cache in every step that may read the installed packages, which are links into it."""
+    if stage.name in ("python", "builder-python", TOOLS.stage):
+        return stage  # These have none, and stay as the real build caches them.
+    start = stage.start if isinstance(stage.start, str) else _with_the_cache(stage.start)
+    steps = (replace(step, caches=(UV_CACHE,)) if isinstance(step, Run) else step for step in stage.steps)
+    return Stage(stage.name, start, tuple(steps))
 
 
 def _described(name: str, stage: Stage, recorder: _Recorder) -> Stage:
     """The source's stage, noting what it fetches, and asking for dependencies in place of compiling."""
     recipe, script = recorder.recipe, f"{HOME}/empty_wheel.py"
-    steps = list(stage.steps[:-1])
-    if name not in recorder.lock.sources:
-        position = next(n for n, each in enumerate(steps) if getattr(each, "title", "") == f"Fetch {name}")
-        fetch = steps[position]
-        assert isinstance(fetch, Run)
-        commands = (
-            recorder.uncached,
-            f"mkdir -p {FOUND}",
-            *(each for each in fetch.commands if each != sources.DROP_ARCHIVE),
-        )
-        origin = "git rev-parse HEAD" if recipe.sources[name].git else "sha256sum /archive/*"
-        steps[position] = replace(fetch, commands=(*commands, f"{origin} >{FOUND}/origin"))
+    note = sources.note_wheel(name)
+    making_the_wheel = (precompiled.comparison_title(name), sources.compile_title(name), note.title)
+    steps: list[Step] = []
+    for step in stage.steps:
+        if not isinstance(step, Run):
+            steps.append(step)
+        elif step.title not in making_the_wheel:
+            # What a compile needs is pinned too, since the next patch may call for one.
+            steps.append(_noting_origin(name, replace(step, only_if=None), recorder))
     wheels, project = sources.wheels_of(name).path, quote(sources.project_of(name, recipe))
     describe = uv(
         f"Ask {name} for its dependencies",
         f"mkdir -p {FOUND}",
         sources.compile_exports(name, recipe),
         f'{UV} tool run --from {sources.BUILD} python -I {script} "$(command -v python3)" {project} {wheels}',
-        *sources.note_wheel(name),
     )
-    return replace(stage, steps=(*steps, recorder.files.helper("empty_wheel.py", script), describe))
+    return replace(stage, steps=(*steps, recorder.files.helper("empty_wheel.py", script), describe, note))
+
+
+def _noting_origin(name: str, step: Run, recorder: _Recorder) -> Run:
+    """Make a step that fetches an unpinned source or release write down what it got."""
+    origin = "git rev-parse HEAD" if recorder.recipe.sources[name].git else "sha256sum /archive/*"
+    notes = {
+        f"Fetch {name}": f"{origin} >{FOUND}/origin",
+        f"Fetch the release of {name}": f"sha256sum {precompiled.RELEASE}/* >{FOUND}/release",
+    }
+    if name in recorder.lock.sources or step.title not in notes:
+        return step
+    fetching = (command for command in step.commands if command != sources.DROP_ARCHIVE)
+    return replace(step, commands=(recorder.uncached, f"mkdir -p {FOUND}", *fetching, notes[step.title]))

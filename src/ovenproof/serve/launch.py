@@ -39,6 +39,8 @@ class Launch:
     arguments: tuple[str, ...]
     """The server's command, all but its address."""
     env: Mapping[str, str]
+    chosen_variables: tuple[str, ...]
+    """Those that the recipe itself sets. The others in `env` are defaults."""
     container: Container
 
     def command(self, host: str, port: int) -> list[str]:
@@ -100,6 +102,7 @@ def launch(named: NamedRecipe, weights: Path | None, extra: Sequence[str] = (), 
         arguments=(*server.command, *given, *words(flags), *extra),
         # What the recipe baked into the image is no default's to override.
         env={key: value for key, value in defaults.items() if key not in recipe.env} | serve.env,
+        chosen_variables=tuple(recipe.env | serve.env),
         container=serve.container,
     )
 

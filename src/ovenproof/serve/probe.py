@@ -15,22 +15,24 @@ import platform
 import re
 import signal
 import socket
+import statistics
 import subprocess
 import sys
 import time
 import urllib.error
 import urllib.request
-from collections.abc import Callable, Iterator
-from concurrent.futures import Future, wait
+from collections.abc import Callable, Iterable, Iterator
+from concurrent.futures import Future, ThreadPoolExecutor, wait
 from contextlib import suppress
 from functools import partial
 from pathlib import Path
 from threading import Thread
-from typing import Any
+from typing import Any, NamedTuple
 from urllib.parse import urlsplit
 
 MAX_REPLY_BYTES = 8_000_000
 COMPLETION_TOKENS = 16
+ALTERNATIVES = 20  # The most log-probabilities that vLLM gives for one step.
 HARMONY_MARKER = re.compile(
     r"<\|(start|end|message|channel|constrain|return|call)\|>|assistant(final|analysis)"
 )
@@ -43,6 +45,15 @@ class FaultError(Exception):
 
 class DeadEndError(FaultError):
     """The server is dead or stuck, so more questions would only cost time."""
+
+
+class Step(NamedTuple):
+    """One check: `ask` returns the answer and whatever else `judge` needs. Either may raise FaultError."""
+
+    name: str
+    question: str
+    ask: Callable[[], tuple[str, Any]]
+    judge: Callable[[str, Any], None]
 
 
 def judge(answer: str, expected: str, reasoning: str = "") -> None:
@@ -184,31 +195,123 @@ def supervised(work: Callable[[], Any], seconds: float, server: subprocess.Popen
     return future.result()
 
 
-def questions(settings: dict[str, Any]) -> Iterator[tuple[str, str, str]]:
+def question_steps(settings: dict[str, Any], client: Client) -> Iterator[Step]:
     for each in settings["questions"]:
         ask, complete = settings["chat"] and each["ask"], each["complete"]
         routes = {"completions": complete, "chat": ask, "stream": ask or complete}
         routes["responses"] = settings["responses"] and each["ask"]
-        yield from ((route, text, each["expect"]) for route, text in routes.items() if text)
+        for route, text in routes.items():
+            if text:
+                yield Step(
+                    route, text, partial(getattr(client, route), text), partial(contains, each["expect"])
+                )
+
+
+def contains(expected: str, answer: str, reasoning: str) -> None:
+    judge(answer, expected, reasoning)
+
+
+class Canary:
+    """The checks of a canary, whose folder has the answers and log-probabilities of a plain reference."""
+
+    def __init__(self, settings: dict[str, Any], client: Client, log: list[str]) -> None:
+        self.settings, self.client, self.log = settings, client, log
+        self.questions = json.loads(Path(settings["reference"]).read_text())["questions"]
+
+    def steps(self) -> Iterator[Step]:
+        first = self.questions[0]
+        every_answer = partial(self.judge_answer, "".join(each["answer"] for each in self.questions))
+        if self.settings["backend_lines"]:
+            yield Step("backend", "", self.backends, self.judge_backend)
+        yield Step("completions", "four capitals, one at a time", partial(self.answers, 1), every_answer)
+        yield Step("batch", "the same, all at once", partial(self.answers, len(self.questions)), every_answer)
+        stream = partial(self.client.stream, first["prompt"])
+        yield Step("stream", first["prompt"], stream, partial(self.judge_answer, first["answer"]))
+        if self.settings["tolerance"]:
+            yield Step("prefill", "", partial(self.drift, self.prompt_differences), self.judge_drift)
+            yield Step("decode", "", partial(self.drift, self.step_differences), self.judge_drift)
+
+    def answers(self, at_a_time: int) -> tuple[str, None]:
+        with ThreadPoolExecutor(at_a_time) as pool:
+            replies = pool.map(self.client.completions, [each["prompt"] for each in self.questions])
+            return "".join(answer for answer, _ in replies), None
+
+    def judge_answer(self, expected: str, answer: str, _: object) -> None:
+        if answer.split() != expected.split():
+            raise FaultError(f"the reference answers {expected.strip()!r}")
+
+    def logprobs(self, question: dict[str, Any], **options: Any) -> Any:
+        reply = self.client.request("/v1/completions", {"prompt": question["prompt"], **options})
+        return json.loads(reply)["choices"][0]["logprobs"]
+
+    def prompt_differences(self, question: dict[str, Any]) -> Iterator[float]:
+        found = self.logprobs(question, max_tokens=1, echo=True, logprobs=1)["token_logprobs"]
+        for position, expected in enumerate(question["prompt_logprobs"], 1):
+            yield abs(found[position] - expected)
+
+    def step_differences(self, question: dict[str, Any]) -> Iterator[float]:
+        """Compare the runners-up too, since the answer itself is so likely that a fault hardly moves it."""
+        found = self.logprobs(question, max_tokens=COMPLETION_TOKENS, logprobs=ALTERNATIVES)["top_logprobs"]
+        for likeliest, expected in zip(found, question["step_logprobs"]):
+            yield from (
+                abs(value - expected[token]) for token, value in likeliest.items() if token in expected
+            )
+
+    def drift(self, differences: Callable[[dict[str, Any]], Iterator[float]]) -> tuple[str, float]:
+        values = [value for question in self.questions for value in differences(question)]
+        mean = statistics.fmean(values)
+        return f"{len(values)} log-probabilities differ from the reference by {mean:.3f} on average", mean
+
+    def judge_drift(self, _: str, mean: float) -> None:
+        if not mean <= self.settings["tolerance"]:  # So written that NaN fails.
+            raise FaultError(
+                f"the arithmetic is wrong: rounding explains {self.settings['tolerance']} at most"
+            )
+
+    def backends(self) -> tuple[str, list[str]]:
+        log = "".join(self.log)
+        used = {}
+        for layer, patterns in self.settings["backend_lines"].items():
+            matches = (sorted(set(re.findall(pattern, log))) for pattern in patterns)
+            used[layer] = next(filter(None, matches), [])
+        summary = "; ".join(f"{layer}: {', '.join(names)}" for layer, names in used.items() if names)
+        return summary or "the log names none", used["attention"]
+
+    def judge_backend(self, _: str, used: list[str]) -> None:
+        named = self.settings["attention_backend"]
+        if named and {plain_backend(each) for each in used} != {plain_backend(named)}:
+            found = f"used {', '.join(used)}" if used else "does not say which it used"
+            raise FaultError(f"the recipe names the attention backend {named}, but the server {found}")
+
+
+def plain_backend(name: str) -> str:
+    """Return what all spellings of a backend share, such as TRITON_ATTN_VLLM_V1 and "Triton Attention"."""
+    return re.sub(r"^.*\.|ATTENTION|ATTN|ROCM|VLLM_V1|[_ ]", "", name.upper())
 
 
 def examine(
-    settings: dict[str, Any], key: str = "", server: subprocess.Popen[bytes] | None = None
+    settings: dict[str, Any],
+    key: str = "",
+    server: subprocess.Popen[bytes] | None = None,
+    log: list[str] | None = None,
 ) -> dict[str, Any]:
     client, began, timeout = Client(settings, key), time.monotonic(), settings["start_timeout"]
+    steps = question_steps(settings, client)
+    if settings.get("canary"):
+        steps = Canary(settings["canary"], client, [] if log is None else log).steps()
     checks: list[dict[str, Any]] = []
-    for route, text, expected in [("start", "", ""), *questions(settings)]:
+    for step in [None, *steps]:
+        route, text = (step.name, step.question) if step else ("start", "")
         check: dict[str, Any] = {"name": route, "question": text, "answer": "", "fault": None}
         start = time.monotonic()
         checks.append(check)
         try:
-            if route == "start":
+            if step is None:
                 supervised(lambda: client.wait_until_ready(timeout), timeout + 10, server)
             else:
-                ask = partial(getattr(client, route), text)
-                answer, reasoning = supervised(ask, settings["answer_timeout"], server)
+                answer, detail = supervised(step.ask, settings["answer_timeout"], server)
                 check["answer"] = answer[:2000]
-                judge(answer, expected, reasoning)
+                step.judge(answer, detail)
         except FaultError as fault:
             check["fault"] = str(fault).replace(key, "****") if key else str(fault)
             if route == "start" or isinstance(fault, DeadEndError):
@@ -261,6 +364,13 @@ def hardware() -> dict[str, Any]:
     return {"machine": platform.machine(), "cores": len(os.sched_getaffinity(0)), "gpus": gpus}
 
 
+def relay(output: Iterable[bytes], log: list[str]) -> None:
+    """Pass the server's output on, and keep it."""
+    for line in output:
+        log.append(line.decode(errors="replace"))
+        os.write(sys.stderr.fileno(), line)
+
+
 def main(settings_json: str, *command: str) -> int:
     settings = json.loads(settings_json)
     key = os.environ.get(settings["key_variable"] or "", "")
@@ -277,14 +387,20 @@ def main(settings_json: str, *command: str) -> int:
             )
     for number in (signal.SIGINT, signal.SIGTERM):
         signal.signal(number, lambda number, _frame: sys.exit(128 + number))
-    server = subprocess.Popen(command, stdin=subprocess.DEVNULL, stdout=sys.stderr, start_new_session=True)
+    output = subprocess.PIPE if settings.get("canary") else sys.stderr.fileno()
+    server = subprocess.Popen(
+        command, stdin=subprocess.DEVNULL, stdout=output, stderr=subprocess.STDOUT, start_new_session=True
+    )
+    log: list[str] = []
+    relaying = Thread(target=relay, args=(server.stdout or [], log), daemon=True)
+    relaying.start()
     try:
         about = {
             "hardware": hardware(),
             "command": command,
             "offline": len(Path("/proc/net/route").read_text().splitlines()) < 2,
         }
-        verdict = examine(settings, key, server) | about
+        verdict = examine(settings, key, server, log) | about
         print(json.dumps(verdict | follow_up(settings, key, verdict)), flush=True)
         if verdict["passed"] and settings.get("keep_serving"):
             return server.wait()
@@ -294,6 +410,7 @@ def main(settings_json: str, *command: str) -> int:
     finally:
         with suppress(ProcessLookupError):
             os.killpg(server.pid, signal.SIGKILL)
+        relaying.join(2)  # The log's last lines say why the server died.
 
 
 if __name__ == "__main__":

@@ -41,6 +41,8 @@ class Subject(Frozen):
     """What differed from the recipe as written: `model`, `base`. With any, the test proves nothing for it."""
     serve_key: str | None = None
     """A hash of the flags, variables and questions that were tested."""
+    untried: tuple[str, ...] = ()
+    """The routes and flags of the recipe that a canary left out."""
 
 
 class Check(Frozen):
@@ -74,6 +76,8 @@ class Verdict(Subject):
             lines.append(f"  {check.name:<12}{duration(check.seconds):>11}  {result}")
             exchange = (("asked", check.question), ("answered", check.answer))
             lines += [f"{label:>23}:  {_one_line(text)}" for label, text in exchange if text]
+        if self.untried:
+            lines.append(f"  Not tried: {', '.join(self.untried)}")
         tested = " ".join(filter(None, [self.recipe or self.url, self.model and f"with {self.model}"]))
         caveat = (
             f", on a stand-in {' and '.join(self.stand_ins)}: no proof of the recipe"
@@ -118,7 +122,7 @@ def probe_settings(
     subject: Subject, smoke: Smoke, server: Server, url: str, model: str | None
 ) -> dict[str, Any]:
     return {
-        **smoke.model_dump(),
+        **smoke.model_dump(exclude={"canary"}),
         "url": url,
         "model": model,
         "health_route": server.health_route,

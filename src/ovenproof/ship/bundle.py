@@ -10,6 +10,7 @@ from pathlib import Path
 from typing import Any
 
 from ovenproof.serve import apptainer
+from ovenproof.serve.canary import MAKER
 from ovenproof.serve.verdict import PROBE
 from ovenproof.ship import slurm
 from ovenproof.ship.slurm import Job
@@ -31,7 +32,7 @@ def require_ours_or_empty(folder: Path) -> None:
 def write(folder: Path, job: Job, copies: Mapping[str, Path]) -> int:
     """Write the bundle and return its size. An earlier one stays whole until every new file is."""
     require_ours_or_empty(folder)
-    copies = {**copies, PROBE.name: PROBE}
+    copies = {**copies, PROBE.name: PROBE, "canary.py": MAKER}
     if odd := [name for name in copies if "\\" in name or not name.isprintable()]:
         raise OvenproofError(f"A list of checksums cannot carry the name {odd[0]!r}.", "Rename that file.")
     for abandoned in _abandoned(folder):

@@ -11,11 +11,21 @@ from typing import Any
 
 from ovenproof.recipe.site import Site
 from ovenproof.serve import apptainer
+from ovenproof.serve.canary import MAKER, Canary
 from ovenproof.serve.launch import ALL_INTERFACES, LOOPBACK, Launch
 from ovenproof.serve.model import public_name, short_name
 from ovenproof.serve.verdict import PROBE
 
 TEMPLATES = Path(__file__).with_name("templates")
+
+
+@dataclass(frozen=True)
+class CanaryTest:
+    """What `job.sh --canary` runs in place of the job's own launch and questions."""
+
+    canary: Canary
+    launch: Launch
+    probe_settings: Mapping[str, Any]
 
 
 @dataclass(frozen=True)
@@ -27,6 +37,7 @@ class Job:
     sif: str
     weights: str
     """A folder on the cluster; relative, one in the bundle; empty, one to be named at submission."""
+    canary_test: CanaryTest
     load_test: Sequence[str] = ()
     bundled: bool = False
     smoke_only: bool = False
@@ -64,8 +75,7 @@ def script(job: Job) -> str:
     launch = job.launch
     question = {"role": "user", "content": job.probe_settings["questions"][0]["ask"]}
     body = json.dumps({"model": launch.model_name, "messages": [question]})
-    # The job adds the address, which it knows only once it runs.
-    settings = {key: value for key, value in job.probe_settings.items() if key != "url"}
+    test = job.canary_test
     return apptainer.render(
         TEMPLATES / "job.sh.j2",
         launch,
@@ -78,7 +88,17 @@ def script(job: Job) -> str:
         short_name=short_name(launch.model),
         owner=public_name(launch.model).rpartition("/")[0].lower(),
         example=shlex.join(["-H", "Content-Type: application/json", "-d", body]),
-        other_settings=json.dumps(settings).removeprefix("{"),
+        other_settings=_after_the_address(job.probe_settings),
+        canary=test.canary,
+        canary_arguments=test.launch.arguments,
+        canary_variables=sorted(map("=".join, test.launch.env.items() - launch.env.items())),
+        canary_settings=_after_the_address(test.probe_settings),
+        maker=MAKER.read_text(encoding="utf-8"),
         load_test=json.dumps(job.load_test),
         probe=PROBE.read_text(encoding="utf-8"),
     )
+
+
+def _after_the_address(settings: Mapping[str, Any]) -> str:
+    """Return the end of the probe's JSON. The job writes the address first, once it knows it."""
+    return json.dumps({key: value for key, value in settings.items() if key != "url"}).removeprefix("{")

@@ -86,6 +86,7 @@ def smoke(
     site: flags.Site = None,
     runtime: flags.Runtime = None,
     all_: Annotated[bool, Flag("Build and test every recipe that fits this host.")] = False,
+    canary: Annotated[bool, Flag("Prove the image's kernels with a tiny model, made on the spot.")] = False,
     url: Annotated[str | None, Flag("URL of a running server to test, with or without /v1.")] = None,
     wait: Annotated[int, Flag("SECONDS to wait for the server at --url to come up.")] = 0,
     host_network: flags.HostNetwork = False,
@@ -101,6 +102,8 @@ def smoke(
         raise OvenproofError(
             f"--all and {'--recipe' if recipe else '--url'} contradict each other.", "Give one."
         )
+    if canary and url:
+        raise OvenproofError("--canary starts a server of its own, so it cannot test --url.", "Give one.")
     request, options = (
         Request(call.project, set_, profile, model, site, force),
         BuildOptions(host_network=host_network, force=force),
@@ -108,9 +111,9 @@ def smoke(
     if url:
         outcome = workflow.smoke_url(request, recipe, url, wait)
     elif recipe:
-        outcome = workflow.smoke_one(request, recipe, runtime, options)
+        outcome = workflow.smoke_one(request, recipe, runtime, options, with_canary=canary)
     else:
-        outcome = workflow.smoke_each(request, runtime, options, build=all_)
+        outcome = workflow.smoke_each(request, runtime, options, build=all_, with_canary=canary)
     if json:
         verdicts = [each.model_dump() for each in outcome.verdicts]
         print_json(

@@ -76,6 +76,11 @@ def misfit(named: NamedRecipe) -> str | None:
     return next((each.message.partition(". ")[0].removesuffix(".") for each in errors), None)
 
 
+def lacks_gpu(named: NamedRecipe) -> bool:
+    """Say whether the recipe needs a kind of GPU that this host has none of."""
+    return _this_host(named).count == 0
+
+
 def check_one(project: Project, named: NamedRecipe, wanted: Wanted) -> list[Finding]:
     """With no site and no GPU named, this host is the target. Having no GPU is normal for a builder."""
     here = Target() if wanted.site or wanted.gpu else _this_host(named)

@@ -11,12 +11,13 @@ from ovenproof.recipe.validate import is_folder
 from ovenproof.serve import download, model, weights
 from ovenproof.serve.bench import load_test
 from ovenproof.serve.launch import MODEL, launch
-from ovenproof.serve.verdict import probe_settings
+from ovenproof.serve.verdict import Subject, probe_settings
 from ovenproof.ship import bundle, slurm
-from ovenproof.ship.slurm import Job
+from ovenproof.ship.slurm import CanaryTest, Job
 from ovenproof.system.apptainer import APPTAINER
 from ovenproof.system.errors import OvenproofError
 from ovenproof.system.output import say
+from ovenproof.workflows import canary
 from ovenproof.workflows.request import Request, copy_at
 from ovenproof.workflows.sif import Sif, ensure_sif, require_unchanged
 
@@ -106,4 +107,18 @@ def _job(request: Request, named: NamedRecipe, site: Site, weights_folder: str, 
     )
     settings = probe_settings(subject, recipe.serve.smoke, planned.server, "", planned.model_name)
     loads = load_test(planned, planned.model_name, recipe.serve.workloads)
-    return Job(planned, site, (recipe.engine or Engine()).version, settings, sif, weights_folder, loads)
+    engine = recipe.engine or Engine()
+    canary_test = _canary_test(request, named, subject, nodes)
+    return Job(
+        planned, site, engine.version or engine.based_on, settings, sif, weights_folder, canary_test, loads
+    )
+
+
+def _canary_test(request: Request, named: NamedRecipe, job_subject: Subject, nodes: int) -> CanaryTest:
+    tiny = canary.of_recipe(named)
+    planned = launch(tiny.named, Path(MODEL), nodes=nodes)
+    artifact = job_subject.model_dump(include={"image", "image_id", "sif_sha256"})
+    subject = tiny.marked(request.subject(tiny.named, APPTAINER))
+    subject = subject.model_copy(update={**artifact, "env": dict(planned.env)})
+    settings = probe_settings(subject, named.recipe.serve.smoke, planned.server, "", planned.model_name)
+    return CanaryTest(tiny, planned, settings | tiny.probe_settings())

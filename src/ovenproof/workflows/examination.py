@@ -35,9 +35,12 @@ class Trial:
 def prepare(request: Request, named: NamedRecipe, runtime: Runtime, options: BuildOptions) -> Trial:
     """The model comes first: a wrong name fails in a second, where a build may take an hour."""
     planned = launch(named, download.obtain(named.recipe.serve))
-    artifact = runtime.ensure(named, options)
+    return trial_of(named, planned, runtime.ensure(named, options), request.subject(named, runtime.name))
+
+
+def trial_of(named: NamedRecipe, planned: Launch, artifact: Artifact, subject: Subject) -> Trial:
     identity = {"image": artifact.location, "image_id": artifact.image_id, "sif_sha256": artifact.sif_sha256}
-    subject = request.subject(named, runtime.name).model_copy(update={**identity, "env": dict(planned.env)})
+    subject = subject.model_copy(update={**identity, "env": dict(planned.env)})
     # Free on the host too, whose network a runtime may be unable to shut out.
     with socket.create_server((LOOPBACK, 0)) as listener:
         port = listener.getsockname()[1]

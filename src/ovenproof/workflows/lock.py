@@ -126,10 +126,10 @@ def _unpinned(recipe: Recipe, lock: Lock) -> Iterator[str]:
         yield "torch, which comes from apt"
     if recipe.apt or lock.installs:
         yield "apt packages"
-    if recipe.run or any(each.run for each in recipe.sources.values()):
+    if recipe.run or any(each.run or each.before_compile for each in recipe.sources.values()):
         yield "whatever `run` steps fetch"
     for name in recipe.sources:
-        yield f"the wheel of {name}, which is compiled from a pinned source"
+        yield f"the wheel of {name}, which is made from a pinned source"
     for packages in lock.installs.values():
         yield from (
             f"the build requirements of {name}" for name, each in packages.items() if not each.is_wheel

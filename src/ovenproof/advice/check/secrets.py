@@ -31,6 +31,7 @@ def in_image(case: Case) -> Iterator[Finding]:
             yield Finding("secret-in-env", "error", _IN_IMAGE.format(place), sets({place: None}), place)
     texts = {"run": recipe.run, "verify.run": recipe.verify.run}
     texts |= {f"sources.{name}.run": source.run for name, source in recipe.sources.items()}
+    texts |= {f"sources.{name}.before_compile": each.before_compile for name, each in recipe.sources.items()}
     texts["files"] = tuple(file.url for file in recipe.files if file.url)
     for place, values in texts.items():
         # A password that a step takes from a variable or a file is not in the recipe.

@@ -13,8 +13,8 @@ from ovenproof.image.host_settings import host_settings
 from ovenproof.recipe.lock import TORCH, Lock, sha256_of
 from ovenproof.recipe.schema import Recipe
 from ovenproof.recipe.values import package_name
+from ovenproof.render.installs import UNEARTH
 from ovenproof.render.packages import torch_index
-from ovenproof.render.sources import UNEARTH
 from ovenproof.system import process
 from ovenproof.system.errors import OvenproofError
 from ovenproof.system.output import activity, say, shown
@@ -64,6 +64,8 @@ def _files(recipe: Recipe, lock: Lock) -> Iterator[Wanted]:
     for name, source in lock.sources.items():
         if source.file and source.sha256:
             yield Wanted(package_name(recipe.sources[name].sdist or name), source.file, source.sha256)
+        for part in source.release:
+            yield Wanted(name, part.file, part.sha256)
 
 
 def _download(files: list[Wanted], folder: Path) -> None:

@@ -11,10 +11,10 @@ from ovenproof.image.host_settings import host_settings
 from ovenproof.image.pins import git_references
 from ovenproof.recipe.lock import PACKAGES, UNPINNED, Lock
 from ovenproof.recipe.locked import with_pins
-from ovenproof.recipe.schema import Recipe
+from ovenproof.recipe.schema import Recipe, Source
 from ovenproof.recipe.values import DEBOOTSTRAP
 from ovenproof.render.dockerfile import HOST_SECRET
-from ovenproof.render.plan import uses_uv
+from ovenproof.render.packages import uses_uv
 from ovenproof.render.survey import FINAL, survey
 from ovenproof.system.containers import ContainerEngine
 from ovenproof.system.errors import OvenproofError
@@ -82,11 +82,23 @@ def _with_findings(lock: Lock, recipe: Recipe, found: Path) -> Lock:
         packages = installs.get(listing.stem, {}) | json.loads(listing.read_text())
         installs[listing.stem] = dict(sorted(packages.items()))
     for name in recipe.sources.keys() - lock.sources.keys():
-        checksum, *archive = (found / f"source-{name}" / "origin").read_text().split()
-        pin = {"file": Path(archive[0]).name, "sha256": checksum} if archive else {"commit": checksum}
-        document["sources"][name] = pin
+        document["sources"][name] = _source_pin(recipe.sources[name], found / f"source-{name}")
     ordered = {
         "installs": dict(sorted(installs.items())),
         "sources": dict(sorted(document["sources"].items())),
     }
     return Lock.model_validate(document | ordered)
+
+
+def _source_pin(source: Source, found: Path) -> dict[str, Any]:
+    origin = found / "origin"
+    pin: dict[str, Any] = {"commit": origin.read_text().strip()} if source.git else _checksums(origin)[0]
+    if source.precompiled:
+        pin["release"] = _checksums(found / "release")
+    return pin
+
+
+def _checksums(listing: Path) -> list[dict[str, Any]]:
+    """Read what sha256sum printed."""
+    rows = (line.split() for line in listing.read_text().splitlines())
+    return [{"file": Path(path).name, "sha256": checksum} for checksum, path in rows]

@@ -1,0 +1,60 @@
+"""The last steps of a build. An image that fails one gets no tag."""
+
+import json
+from pathlib import Path
+
+from ovenproof.engines import server_of
+from ovenproof.recipe.schema import Recipe
+from ovenproof.render.files import HOME, helper_text, native_command, native_scripts
+from ovenproof.render.installs import Installer
+from ovenproof.render.packages import uses_uv
+from ovenproof.render.steps import Run, Step
+
+TORCH_KERNELS = "torch/lib/libtorch_cuda.so"
+
+
+def steps(recipe: Recipe, installer: Installer) -> list[Step]:
+    records = {"recipe.json": _build_half(recipe)}
+    commands = []
+    if uses_uv(recipe) or recipe.torch or recipe.engine or recipe.python or recipe.verify.imports:
+        server = server_of(recipe)
+        records["verify.py"] = helper_text("verify.py")
+        commands.append(f"python3 {HOME}/verify.py {server.distribution} {server.command[0]}")
+    if (versions := installer.locked_versions()) is not None:
+        records["locked.json"] = json.dumps(versions, indent=2, sort_keys=True) + "\n"
+        records["compare_with_lock.py"] = helper_text("compare_with_lock.py")
+        commands.append(f"python3 {HOME}/compare_with_lock.py")
+    if kernels := _kernels(recipe):
+        libraries = server_of(recipe).other_libraries
+        settings = {"kernels": kernels, "libraries": libraries, "archs": recipe.accelerator.archs}
+        records |= native_scripts("kernels", "library", "stub_driver")
+        commands.append(native_command("kernels", json.dumps(settings)))
+    if recipe.verify.triton_attention:
+        records |= native_scripts("triton_attention")
+        commands.append(native_command("triton_attention", *recipe.accelerator.archs))
+
+    found: list[Step] = [installer.files.records(records)]
+    for number, script in enumerate(recipe.verify.run, 1):
+        found += installer.files.shell(f"Verify, step {number}", script, uses_network=False)
+    if commands:
+        found.append(Run("Verify the image", tuple(commands), uses_network=False))
+    return found
+
+
+def _kernels(recipe: Recipe) -> list[str]:
+    """Return patterns for the libraries that must hold code for each of the recipe's NVIDIA GPUs."""
+    if recipe.accelerator.kind != "cuda" or recipe.engine is None:
+        return []
+    return [TORCH_KERNELS, *server_of(recipe).kernel_libraries]
+
+
+def _build_half(recipe: Recipe) -> str:
+    """The recipe as the image carries it: without `serve`, and naming no folder of the building machine."""
+    half = recipe.model_dump(exclude={"serve", "profiles"}, exclude_defaults=True)
+    if recipe.engine:
+        half["engine"] = recipe.engine.model_dump(exclude_none=True)
+    document = {"version": recipe.version, **half}
+    text = json.dumps(
+        document, indent=2, default=lambda each: each.name if isinstance(each, Path) else str(each)
+    )
+    return text + "\n"

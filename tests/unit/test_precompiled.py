@@ -1,0 +1,166 @@
+"""When a source may take a release's compiled libraries, and the wheel that it then gets."""
+
+import base64
+import csv
+import hashlib
+import json
+import subprocess
+import sys
+import zipfile
+
+import pytest
+
+from ovenproof.render import in_image
+from support.native import library
+from support.upstream import Upstream
+
+SOURCE = {
+    "setup.py": "setup()",
+    "csrc/kernel.cu": "// kernel",
+    "docs/index.html": "",
+    "app/__init__.py": "GREETING = 'hello'",
+    "app/old.py": "",
+    "app/fast.py": "",
+    "app/table.cuh": "",
+}
+ONLY_IN_THE_ARCHIVE = {"PKG-INFO": "", "setup.cfg": "", "app/_version.py": "version = '1.0'"}
+LINKS = ["libtorch.so", "libcudart.so.13"]
+STABLE, CPP = "aoti_torch_get_dim", "_ZN3c104cuda14current_deviceEv"
+
+
+class Trial:
+    """A checkout of app 1.0, beside that release, which was compiled for sm_80 and torch 2.14.0."""
+
+    def __init__(self, workspace):
+        self.workspace, self.root = workspace, workspace.root
+
+    def run(self, changes=(), *, torch=("2.14.0+cu130", "13.0"), calls=STABLE, folder="", **settings):
+        for name, text in {**SOURCE, **dict(changes)}.items():
+            if text is not None:
+                self.workspace.write(f"source/{folder * name.startswith('app/')}{name}", text)
+        self.workspace.write("site/torch/__init__.py", "raise SystemExit('torch was imported')")
+        self.workspace.write("site/torch/version.py", "__version__, cuda = {!r}, {!r}".format(*torch))
+        self._release(calls, folder)
+        places = {name: str(self.root / name) for name in ("source", "release", "wheels", "reason_file")}
+        settings = {"name": "app", "marker": "==> ", "archs": ["8.0"], "leave_out": [], **places, **settings}
+        return subprocess.run(
+            [sys.executable, "-B", "-m", "native.precompiled", json.dumps(settings)],
+            cwd=in_image.__path__[0],
+            env={"PYTHONPATH": self.root / "site"},
+            capture_output=True,
+            text=True,
+        )
+
+    def _release(self, calls, folder):
+        released = {**SOURCE, **ONLY_IN_THE_ARCHIVE}
+        installed = {name: text for name, text in released.items() if name.startswith("app/")}
+        compiled = {"app/_C.abi3.so": library(["sm_80"], [calls], LINKS), "app/fast.abi3.so": library()}
+        index = Upstream(self.root, "", "")
+        index.wheel("index", "app", "1.0", installed | compiled, requires=["torch==2.14.0"])
+        index.sdist("index", "app", "1.0", {folder * (k in installed) + k: v for k, v in released.items()})
+        for entry in self.root.glob("index/app/*.entry"):
+            entry.unlink()
+        (self.root / "index/app").rename(self.root / "release")
+
+    def wheel(self, result):
+        assert "==> Take the compiled libraries of app 1.0\n" in result.stdout, result
+        assert not (self.root / "reason_file").exists()
+        (path,) = self.root.glob("wheels/*.whl")
+        with zipfile.ZipFile(path) as wheel:
+            return {name: wheel.read(name) for name in wheel.namelist()}
+
+    def reason(self, result):
+        assert result.returncode == 0, result.stderr
+        assert not (self.root / "wheels").exists()
+        reason = (self.root / "reason_file").read_text()
+        assert result.stdout == f"==> app must be compiled, because {reason}"
+        return reason
+
+
+@pytest.fixture
+def trial(workspace):
+    return Trial(workspace)
+
+
+@pytest.mark.parametrize("folder", ["", "src/"])
+def test_python_changes_are_laid_over_the_release(trial, folder):
+    changes = {"app/__init__.py": "GREETING = 'hi'", "app/new/a,b.json": "{}", "app/old.py": None}
+    files = trial.wheel(trial.run(changes, folder=folder))
+    assert (files["app/__init__.py"], files["app/new/a,b.json"]) == (b"GREETING = 'hi'", b"{}")
+    assert "app/old.py" not in files
+    assert {"app/_C.abi3.so", "app/_version.py"} <= set(files)
+
+    rows = csv.reader(files.pop("app-1.0.dist-info/RECORD").decode().splitlines())
+    assert {name: digest for name, digest, _ in rows if digest} == {
+        name: "sha256=" + base64.urlsafe_b64encode(hashlib.sha256(content).digest()).decode().rstrip("=")
+        for name, content in files.items()
+    }
+
+
+def test_files_that_no_build_reads_change_nothing(trial):
+    unread = ["docs/index.html", "tests/kernel.cu", "README.md", ".git/HEAD", "app/__pycache__/old.pyc"]
+    files = trial.wheel(trial.run(dict.fromkeys(unread, "changed")))
+    assert not set(unread) & set(files)
+
+
+@pytest.mark.parametrize(
+    ("name", "text"),
+    [
+        ("csrc/kernel.cu", "// kernal"),
+        ("csrc/kernel.cu", None),
+        ("csrc/added.cu", ""),
+        ("csrc/generate.py", ""),
+        ("setup.py", "setup(other)"),
+        ("setup.cfg", "[build_ext]"),
+        ("app/table.cuh", "// changed"),
+        ("app/fast.py", "# This module is compiled."),
+        ("another_package/__init__.py", ""),
+    ],
+)
+def test_any_other_change_compiles_and_is_named(trial, name, text):
+    result = trial.run({name: text, "app/__init__.py": "GREETING = 'hi'"})
+    assert trial.reason(result) == f"it differs from app 1.0 in {name}\n"
+
+
+def test_what_is_left_out_is_neither_installed_nor_judged(trial):
+    result = trial.run(leave_out=["app/_C.*", "app/old.py"], torch=("2.15.0", "13.0"), calls=CPP)
+    assert not {"app/_C.abi3.so", "app/old.py"} & set(trial.wheel(result))
+
+
+@pytest.mark.parametrize(
+    ("version", "calls"), [("2.14.0+cu132", CPP), ("2.16.0", STABLE), ("2.17.0.dev20261220+cu132", STABLE)]
+)
+def test_a_torch_that_fits(trial, version, calls):
+    assert "app/_C.abi3.so" in trial.wheel(trial.run(torch=(version, "13.2"), calls=calls))
+
+
+@pytest.mark.parametrize(
+    ("options", "words"),
+    [
+        ({"torch": ("2.14.1", "13.0"), "calls": CPP}, "app/_C.abi3.so works only with torch 2.14.0"),
+        ({"torch": ("2.14.0", "12.9")}, "app/_C.abi3.so is for CUDA 13"),
+        ({"torch": ("2.14.0+cpu", None)}, "app/_C.abi3.so is for CUDA 13"),
+        ({"archs": ["8.0", "7.5"]}, "app 1.0 has no kernels for 7.5"),
+        ({"archs": ["gfx942"]}, "kernels for gfx942"),
+    ],
+)
+def test_libraries_that_do_not_fit_the_image_are_compiled(trial, options, words):
+    assert words in trial.reason(trial.run(**options))
+
+
+def test_an_older_torch_stops_the_build(trial):
+    result = trial.run(torch=("2.9.1", "13.0"))
+    assert result.returncode == 1
+    assert result.stderr.startswith("app 1.0 is written for torch 2.14.0, and torch 2.9.1 is older.")
+
+
+@pytest.mark.parametrize(
+    ("change", "words"),
+    [
+        ("precompiled=vllm", "does not name one release"),
+        ("precompiled=sglang==1.0", "must name a release of vllm"),
+        ("subdirectory=python", "precompiled: null"),
+    ],
+)
+def test_a_release_that_cannot_be_compared_is_refused(workspace, change, words):
+    assert words in workspace.error("show", "-r", "a100-triton", "--set", f"sources.vllm.{change}")
