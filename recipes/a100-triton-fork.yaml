@@ -1,5 +1,7 @@
 # yaml-language-server: $schema=schema.json
-description: gpt-oss on two A100s, from the fork of vLLM that first ran it there; for CUDA 12 drivers
+# This commit has no Marlin kernels for MXFP4, which vLLM has used on A100 since 0.10.1. It relies on
+# triton_kernels in their place. To serve gpt-oss on a CUDA 12 driver, try vllm-openai-cu12 first.
+description: The fork of vLLM that first ran gpt-oss on two A100s, to repeat results from August 2025; CUDA 12
 extends: [_gpt-oss, _harmony-vocabulary]
 base: nvidia/cuda:12.8.1-runtime-ubuntu24.04
 python: "3.12"

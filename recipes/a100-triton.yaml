@@ -1,5 +1,5 @@
 # yaml-language-server: $schema=schema.json
-description: Nightly torch and vLLM from source for A100; needs driver R580 (older, a100-triton-fork)
+description: Nightly torch and vLLM from source for A100; needs driver R580 (older, vllm-openai-cu12)
 extends: _a100-triton
 base: nvidia/cuda:13.2.1-base-ubuntu24.04  # torch's wheels bring their own CUDA libraries.
 python: "3.12"

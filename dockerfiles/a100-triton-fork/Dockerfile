@@ -237,7 +237,7 @@ RUN set -e; echo "==> Verify, step 1"; \
     sh -ec 'python3 -c "import openai_harmony as h; h.load_harmony_encoding(h.HarmonyEncodingName.HARMONY_GPT_OSS)"'
 RUN set -e; echo "==> Verify the image"; \
     python3 /opt/ovenproof/verify.py vllm vllm; \
-    (cd /opt/ovenproof && python3 -B -m native.kernels '{"kernels": ["torch/lib/libtorch_cuda.so", "vllm/_C[._]*so", "vllm/_moe_C[._]*so"], "libraries": ["vllm/*.so", "vllm/vllm_flash_attn/*.so"], "archs": ["8.0"]}'); \
+    (cd /opt/ovenproof && python3 -B -m native.kernels '{"kernels": ["torch/lib/libtorch_cuda.so", "vllm/_C[._]*so", "vllm/_moe_C[._]*so"], "libraries": ["vllm/*.so", "vllm/vllm_flash_attn/*.so"], "modules": ["vllm.vllm_flash_attn"], "archs": ["8.0"], "required": true}'); \
     (cd /opt/ovenproof && python3 -B -m native.triton_attention 8.0)
 LABEL ovenproof.recipe="a100-triton-fork"
 LABEL org.opencontainers.image.title="a100-triton-fork"

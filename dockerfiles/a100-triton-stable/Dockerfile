@@ -76,7 +76,7 @@ RUN --mount=type=secret,id=host \
     rm -r /archive
 COPY ["build-files/native", "/opt/ovenproof/native"]
 RUN set -e; echo "==> Compare vllm with its release"; \
-    (cd /opt/ovenproof && python3 -B -m native.precompiled '{"name": "vllm", "source": "/src/vllm", "release": "/release", "leave_out": ["vllm/vllm-rs", "vllm/_deepselect_C.*", "vllm/_flashkda_C.*", "vllm/_flashmla_*", "vllm/third_party/deep_gemm", "vllm/third_party/fmha_sm100", "vllm/third_party/tml_fa4", "vllm/vllm_flash_attn/_vllm_fa3_C.*"], "archs": ["8.0"], "wheels": "/wheels/vllm", "reason_file": "/must-compile", "marker": "==> "}')
+    (cd /opt/ovenproof && python3 -B -m native.precompiled '{"name": "vllm", "source": "/src/vllm", "release": "/release", "leave_out": ["vllm/vllm-rs", "vllm/_deepselect_C.*", "vllm/_flashkda_C.*", "vllm/_flashmla_*", "vllm/third_party/deep_gemm", "vllm/third_party/fmha_sm100", "vllm/third_party/tml_fa4", "vllm/vllm_flash_attn/_vllm_fa3_C.*"], "archs": ["8.0"], "kernels": ["vllm/_C[._]*so", "vllm/_moe_C[._]*so"], "wheels": "/wheels/vllm", "reason_file": "/must-compile", "marker": "==> "}')
 COPY ["build-files/cuda_home.sh", "/opt/ovenproof/cuda_home"]
 COPY ["build-files/locked-build-vllm.txt", "/opt/ovenproof/locked/build-vllm.txt"]
 RUN --mount=type=secret,id=host \
@@ -147,7 +147,7 @@ COPY ["build-files/records", "/opt/ovenproof"]
 RUN set -e; echo "==> Verify the image"; \
     python3 /opt/ovenproof/verify.py vllm vllm; \
     python3 /opt/ovenproof/compare_with_lock.py; \
-    (cd /opt/ovenproof && python3 -B -m native.kernels '{"kernels": ["torch/lib/libtorch_cuda.so", "vllm/_C[._]*so", "vllm/_moe_C[._]*so"], "libraries": ["vllm/*.so", "vllm/vllm_flash_attn/*.so"], "archs": ["8.0"]}'); \
+    (cd /opt/ovenproof && python3 -B -m native.kernels '{"kernels": ["torch/lib/libtorch_cuda.so", "vllm/_C[._]*so", "vllm/_moe_C[._]*so"], "libraries": ["vllm/*.so", "vllm/vllm_flash_attn/*.so"], "modules": ["vllm.vllm_flash_attn"], "archs": ["8.0"], "required": true}'); \
     (cd /opt/ovenproof && python3 -B -m native.triton_attention 8.0)
 LABEL ovenproof.recipe="a100-triton-stable"
 LABEL org.opencontainers.image.title="a100-triton-stable"

@@ -69,7 +69,7 @@ RUN set -e; echo "==> Verify, step 1"; \
     sh -ec 'PYTHONPATH=/opt/mxfp4 python3 -c "import transformers.utils as u; assert u.is_kernels_available()"'
 RUN set -e; echo "==> Verify the image"; \
     python3 /opt/ovenproof/verify.py transformers transformers; \
-    (cd /opt/ovenproof && python3 -B -m native.kernels '{"kernels": ["torch/lib/libtorch_cuda.so"], "libraries": [], "archs": ["7.0", "7.5", "8.0", "8.6", "9.0", "10.0", "12.0"]}')
+    (cd /opt/ovenproof && python3 -B -m native.kernels '{"kernels": ["torch/lib/libtorch_cuda.so"], "libraries": [], "modules": [], "archs": ["7.0", "7.5", "8.0", "8.6", "9.0", "10.0", "12.0"], "required": true}')
 LABEL ovenproof.recipe="transformers"
 LABEL org.opencontainers.image.title="transformers"
 ENTRYPOINT ["transformers", "serve"]

@@ -13,7 +13,7 @@ ENV LD_LIBRARY_PATH="${LD_LIBRARY_PATH:+$LD_LIBRARY_PATH:}/usr/local/nvidia/lib6
 COPY ["build-files/records", "/opt/ovenproof"]
 RUN set -e; echo "==> Verify the image"; \
     python3 /opt/ovenproof/verify.py vllm vllm; \
-    (cd /opt/ovenproof && python3 -B -m native.kernels '{"kernels": ["torch/lib/libtorch_cuda.so", "vllm/_C[._]*so", "vllm/_moe_C[._]*so"], "libraries": ["vllm/*.so", "vllm/vllm_flash_attn/*.so"], "archs": ["7.5", "8.0", "8.6", "8.9", "9.0", "10.0", "12.0"]}')
+    (cd /opt/ovenproof && python3 -B -m native.kernels '{"kernels": ["torch/lib/libtorch_cuda.so", "vllm/_C[._]*so", "vllm/_moe_C[._]*so"], "libraries": ["vllm/*.so", "vllm/vllm_flash_attn/*.so"], "modules": ["vllm.vllm_flash_attn"], "archs": ["7.5", "8.0", "8.6", "8.9", "9.0", "10.0", "12.0"], "required": true}')
 LABEL ovenproof.recipe="vllm-openai-cu12"
 LABEL org.opencontainers.image.title="vllm-openai-cu12"
 ENTRYPOINT ["vllm", "serve"]

@@ -13,7 +13,7 @@ HOUR = 3600
 
 @pytest.fixture(scope="module")
 def stable(checkout, engine):
-    return checkout.json("build", "--recipe", STABLE, timeout=HOUR)["tag"]
+    return checkout.json("build", "--recipe", STABLE, "--host-network", timeout=HOUR)["tag"]
 
 
 def test_no_stub_driver_and_no_nvcc_is_in_the_image(stable, engine):
@@ -49,7 +49,7 @@ def test_verify_refuses_a_damaged_image(stable, tidy, engine, name, changes, wor
         "verify": {"triton_attention": True},
     }
     tidy.recipe(name, sound | changes)
-    assert words in tidy.error("build", "--recipe", name)
+    assert words in tidy.error("build", "--recipe", name, "--host-network")
     assert tags(engine, name) == []
 
 

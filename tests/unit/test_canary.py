@@ -11,6 +11,8 @@ from ovenproof.recipe.serving import Smoke
 from ovenproof.serve import probe
 from ovenproof.serve.canary import ARCHITECTURES, TOLERANCE
 from ovenproof.serve.launch import launch
+from ovenproof.serve.verdict import Verdict
+from ovenproof.ship import proof
 from ovenproof.workflows.canary import of_recipe
 from support.programs import output
 
@@ -47,9 +49,10 @@ class Replies:
 @pytest.fixture
 def faults(workspace):
     def judge(replies, log="", named=None):
-        settings = of_recipe(workspace.load("a100-triton")).probe_settings()["canary"]
+        recipe = workspace.load("a100-triton", f"serve.args.attention-backend={named or 'null'}")
+        settings = of_recipe(recipe).probe_settings()["canary"]
         reference = workspace.write("canary.json", json.dumps({"questions": [QUESTION]}))
-        settings |= {"reference": reference, "attention_backend": named}
+        settings["reference"] = reference
         found = {}
         for step in probe.Canary(settings, replies, [log]).steps():
             try:
@@ -88,6 +91,7 @@ def test_answers_and_log_probabilities_are_each_held_to_the_reference(faults, re
         ("TRITON_ATTN_VLLM_V1", SENTENCE.format("cuda.py:1", "Triton backend on V1 engine."), None),
         ("TRITON_ATTN_VLLM_V1", SENTENCE.format("mxfp4.py:1", "Triton backend"), "does not say"),
         ("FLASH_ATTN", SENTENCE.format("cpu.py:1", "Torch SDPA backend."), "used Torch SDPA"),
+        ("ROCM_AITER_FA", TABLE.format("FLASH_ATTN"), None),
         ("TRITON_ATTN", "", "does not say which it used"),
         (None, "", None),
     ],
@@ -105,6 +109,7 @@ def test_the_server_must_use_the_backend_that_the_recipe_names(faults, named, lo
         ("vllm-openai", [], None),
         ("vllm-openai", ["serve.args.attention-backend=auto"], None),
         ("vllm-openai", ["serve.args.attention-config={backend: FLASHINFER}"], "FLASHINFER"),
+        ("vllm-openai", ["""serve.args.attention-config='{"backend": "FLASHINFER"}'"""], "FLASHINFER"),
         ("vllm-openai", ["env.VLLM_ATTENTION_BACKEND=FLASHINFER"], "FLASHINFER"),
     ],
 )
@@ -141,6 +146,23 @@ def test_the_architecture_is_the_models_as_far_as_it_is_known(
         workspace.write("model/config.json", json.dumps({"model_type": model_type}))
     canary = of_recipe(workspace.load("cpu-source", "serve.model=./model", *sets))
     assert (canary.architecture, list(canary.untried)) == (architecture, ["chat", *untried])
+
+
+def test_a_dense_canary_is_spared_the_settings_of_other_architectures(workspace):
+    flags = "serve.args={enable-expert-parallel: true, attention-backend: FLASHMLA}"
+    canary = of_recipe(workspace.load("vllm-openai", "serve.model=deepseek-ai/DeepSeek-V3", flags))
+    assert canary.untried[-2:] == ("--enable-expert-parallel", "--attention-backend")
+    assert canary.probe_settings()["canary"]["attention_backend"] is None
+
+
+def test_a_failed_canary_is_not_forgotten_beside_a_pass():
+    def verdict(check, fault, **fields):
+        checks = [{"name": check, "fault": fault, "seconds": 1}]
+        return Verdict(runtime="docker", image_id="id", passed=not fault, seconds=1, checks=checks, **fields)
+
+    canary = verdict("prefill", "the arithmetic is wrong", finished="1", stand_ins=["model"])
+    later = [verdict("chat", None, finished="2"), verdict("chat", None, finished="3", stand_ins=["model"])]
+    assert proof.of_image([canary, *later], "id").failures == [canary]
 
 
 def test_a_recipe_can_choose_each_architecture():

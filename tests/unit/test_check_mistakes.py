@@ -106,6 +106,9 @@ MISTAKES = {
     "error attention-backend-env-stale": [
         ("cuda @0.11.0 $VLLM_ATTENTION_BACKEND=TRITON_ATTN_VLLM_V1", "=TRITON_ATTN")
     ],
+    "error attention-backend-left-out": [
+        ("cuda +attention-backend=FLASHINFER --set resolve.exclude=[flashinfer-python]", "resolve.exclude=")
+    ],
     "error attention-backend-unknown": [("cuda +attention-backend=TRITON_ATN", "=TRITON_ATTN")],
     "warning vllm-version-unknown": [
         ("cuda @9.0.0", "engine.based_on="),

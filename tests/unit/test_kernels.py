@@ -28,6 +28,9 @@ DRIVER = {"calls": ["cuTensorMapEncodeTiled"], "needs": ["libcuda.so.1"]}
         (["sm_80 compute_80", "sm_80 compute_80"], "9.0", True),
         (["sm_80 compute_80", "sm_80"], "9.0", False),
         (["compute_90"], "8.0+PTX", False),
+        (["sm_90", "sm_80 compute_80"], "8.0", False),
+        (["sm_86", "sm_80 compute_80"], "8.0", False),
+        (["sm_80 sm_120 compute_120", "sm_90"], "8.0", True),
         ([], "8.0", False),
     ],
 )
@@ -39,7 +42,7 @@ def test_which_gpus_find_code(units, arch, runs):
 def verify(workspace):
     """Run the script as a build does, on a sound vLLM with some files changed or, for None, removed."""
 
-    def run(changes=(), archs=("8.0",)):
+    def run(changes=(), archs=("8.0",), required=True):
         files = {
             "torch/__init__.py": "__version__ = '2.9.0'",
             "vllm/__init__.py": "",
@@ -52,6 +55,7 @@ def verify(workspace):
             if content is not None:
                 workspace.write(f"site/{name}", content)
         settings = {"kernels": VLLM.kernel_libraries, "libraries": VLLM.other_libraries, "archs": archs}
+        settings |= {"modules": VLLM.library_modules, "required": required}
         (workspace.root / "tmp").mkdir()
         env = {
             "PYTHONPATH": workspace.root / "site",
@@ -97,6 +101,16 @@ def test_an_image_whose_kernels_would_not_run_is_refused(verify, name, made_of, 
 def test_a_library_that_is_cut_short_is_refused(verify, length):
     result = verify({"vllm/_C_stable_libtorch.abi3.so": library(["sm_80"])[:length]})
     assert "_C_stable_libtorch.abi3.so is damaged" in result.stderr
+
+
+def test_a_vllm_that_insists_on_flash_attention_must_have_it(verify):
+    result = verify({"vllm/vllm_flash_attn/__init__.py": "raise ImportError('It needs _vllm_fa2_C.')"})
+    assert "`import vllm.vllm_flash_attn` fails: It needs _vllm_fa2_C." in result.stderr
+
+
+def test_a_recipe_with_no_engine_is_held_to_the_packages_that_it_has(verify):
+    result = verify({"torch/__init__.py": "", "vllm/_moe_C_stable_libtorch.abi3.so": None}, required=False)
+    assert "no file matches vllm/_moe_C" in result.stderr
 
 
 def test_every_architecture_of_the_recipe_counts(verify):

@@ -224,3 +224,15 @@ def test_shipped_locks_are_current_and_name_no_host(workspace, shipped):
     assert note == ""
     assert "packages" in lock_of(recipe).installs
     assert "://" not in shipped.read_text()
+
+
+@pytest.mark.parametrize(
+    ("parent", "key", "released"),
+    [("vllm-openai", "accelerator.archs", "37d2be6cd2a4744a"), ("rocm7", "engine", "b76759025187a85b")],
+)
+def test_a_lock_outlasts_the_correction_of_a_built_in_recipe(workspace, parent, key, released):
+    """The digests are those that format version 1 was first written with."""
+    recipe = workspace.load(workspace.recipe("mine", {"extends": parent})).recipe
+    lock = Lock(recipe=key_digests(recipe) | {key: released}, files=locked_files(recipe))
+    workspace.write("recipes/mine.lock", lock.text())
+    assert is_usable(workspace.load("mine"))

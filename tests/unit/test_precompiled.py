@@ -22,6 +22,7 @@ SOURCE = {
     "app/old.py": "",
     "app/fast.py": "",
     "app/table.cuh": "",
+    "app/generate.py": "# The wheel does not have this file.",
 }
 ONLY_IN_THE_ARCHIVE = {"PKG-INFO": "", "setup.cfg": "", "app/_version.py": "version = '1.0'"}
 LINKS = ["libtorch.so", "libcudart.so.13"]
@@ -42,7 +43,15 @@ class Trial:
         self.workspace.write("site/torch/version.py", "__version__, cuda = {!r}, {!r}".format(*torch))
         self._release(calls, folder)
         places = {name: str(self.root / name) for name in ("source", "release", "wheels", "reason_file")}
-        settings = {"name": "app", "marker": "==> ", "archs": ["8.0"], "leave_out": [], **places, **settings}
+        settings = {
+            "name": "app",
+            "marker": "==> ",
+            "archs": ["8.0"],
+            "leave_out": [],
+            "kernels": [],
+            **places,
+            **settings,
+        }
         return subprocess.run(
             [sys.executable, "-B", "-m", "native.precompiled", json.dumps(settings)],
             cwd=in_image.__path__[0],
@@ -54,10 +63,14 @@ class Trial:
     def _release(self, calls, folder):
         released = {**SOURCE, **ONLY_IN_THE_ARCHIVE}
         installed = {name: text for name, text in released.items() if name.startswith("app/")}
+        del installed["app/generate.py"]
+        installed["app/linker-script.so"] = "INPUT(-lm)"
         compiled = {"app/_C.abi3.so": library(["sm_80"], [calls], LINKS), "app/fast.abi3.so": library()}
         index = Upstream(self.root, "", "")
         index.wheel("index", "app", "1.0", installed | compiled, requires=["torch==2.14.0"])
-        index.sdist("index", "app", "1.0", {folder * (k in installed) + k: v for k, v in released.items()})
+        index.sdist(
+            "index", "app", "1.0", {folder * k.startswith("app/") + k: v for k, v in released.items()}
+        )
         for entry in self.root.glob("index/app/*.entry"):
             entry.unlink()
         (self.root / "index/app").rename(self.root / "release")
@@ -113,6 +126,9 @@ def test_files_that_no_build_reads_change_nothing(trial):
         ("setup.py", "setup(other)"),
         ("setup.cfg", "[build_ext]"),
         ("app/table.cuh", "// changed"),
+        ("app/generate.py", "# changed"),
+        ("app/CMakeLists.txt", ""),
+        (".cargo/config.toml", ""),
         ("app/fast.py", "# This module is compiled."),
         ("another_package/__init__.py", ""),
     ],
@@ -120,6 +136,33 @@ def test_files_that_no_build_reads_change_nothing(trial):
 def test_any_other_change_compiles_and_is_named(trial, name, text):
     result = trial.run({name: text, "app/__init__.py": "GREETING = 'hi'"})
     assert trial.reason(result) == f"it differs from app 1.0 in {name}\n"
+
+
+def test_a_new_link_to_a_folder_is_not_lost_in_silence(trial):
+    (trial.root / "source/app").mkdir(parents=True)
+    (trial.root / "source/app/kernels").symlink_to("../csrc")
+    assert trial.reason(trial.run()).endswith(" in app/kernels\n")
+
+
+@pytest.mark.parametrize(
+    ("change", "stays"),
+    [
+        ("run=[true]", True),
+        ("gib_per_job=4", True),
+        ("env.CMAKE_ARGS=-DA=1", False),
+        ("version=0.35.0+ours", False),
+    ],
+)
+def test_a_setting_for_the_compile_is_never_ignored(workspace, change, stays):
+    source = workspace.load("a100-triton", f"sources.vllm.{change}").recipe.sources["vllm"]
+    assert bool(source.precompiled) == stays
+
+
+def test_cuda_12_compiles_in_the_devel_image_since_the_index_has_no_nvcc_for_it(workspace):
+    recipe = workspace.load(
+        "a100-triton", "base=nvidia/cuda:12.8.1-base-ubuntu24.04", "accelerator.version=12.8"
+    ).recipe
+    assert recipe.builder_image == "nvidia/cuda:12.8.1-devel-ubuntu24.04"
 
 
 def test_what_is_left_out_is_neither_installed_nor_judged(trial):
@@ -140,8 +183,8 @@ def test_a_torch_that_fits(trial, version, calls):
         ({"torch": ("2.14.1", "13.0"), "calls": CPP}, "app/_C.abi3.so works only with torch 2.14.0"),
         ({"torch": ("2.14.0", "12.9")}, "app/_C.abi3.so is for CUDA 13"),
         ({"torch": ("2.14.0+cpu", None)}, "app/_C.abi3.so is for CUDA 13"),
-        ({"archs": ["8.0", "7.5"]}, "app 1.0 has no kernels for 7.5"),
-        ({"archs": ["gfx942"]}, "kernels for gfx942"),
+        ({"archs": ["8.0", "7.5"]}, "app/_C.abi3.so has no code for 7.5"),
+        ({"archs": ["gfx942"]}, "has code for gfx942"),
     ],
 )
 def test_libraries_that_do_not_fit_the_image_are_compiled(trial, options, words):
@@ -149,7 +192,7 @@ def test_libraries_that_do_not_fit_the_image_are_compiled(trial, options, words)
 
 
 def test_an_older_torch_stops_the_build(trial):
-    result = trial.run(torch=("2.9.1", "13.0"))
+    result = trial.run(torch=("2.9.1", "12.8"))
     assert result.returncode == 1
     assert result.stderr.startswith("app 1.0 is written for torch 2.14.0, and torch 2.9.1 is older.")
 

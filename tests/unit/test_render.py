@@ -151,3 +151,9 @@ def test_check_fails_on_drift_and_writes_nothing(workspace):
     edited = workspace.write("dockerfiles/mine/Dockerfile", "FROM scratch\n")
     assert "differs in Dockerfile" in workspace.run("render", "--check", status=1).stdout
     assert edited.read_text() == "FROM scratch\n"
+
+
+def test_a_torch_from_apt_is_held_too(workspace):
+    workspace.recipe("mine", {"base": "debian", "apt": ["python3-torch"], "pip": ["accelerate"]})
+    titles = [step.title for step in planned(workspace, "mine").final.steps if isinstance(step, Run)]
+    assert titles[:3] == ["Install system packages", "Hold torch", "Install Python packages"]

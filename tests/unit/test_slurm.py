@@ -172,9 +172,10 @@ def test_the_schedulers_gpus_are_passed_on(workspace, launched, given, seen):
 @pytest.mark.parametrize("nodes", [1, 2])
 def test_a_sites_network_settings_reach_a_job_across_nodes(workspace, launched, nodes):
     named = workspace.load("vllm-openai", "serve.env.NCCL_IB_HCA=ours", profile="multi-gpu")
-    site = {"NCCL_IB_HCA": "mlx5", "NCCL_DEBUG": "INFO", "GLOO_SOCKET_IFNAME": "ib0"}
+    site = {"NCCL_IB_HCA": "mlx5", "NCCL_DEBUG": "INFO", "GLOO_SOCKET_IFNAME": "ib0", "NCCL_NET": "OFI"}
     words, _ = launched(named, nodes, DRIVER_CUDA="13.0", **site)
     assert "NCCL_IB_HCA=ours" in words
+    assert "NCCL_NET=OFI" not in words
     assert [each in words for each in ("NCCL_DEBUG=INFO", "GLOO_SOCKET_IFNAME=ib0")] == [nodes > 1] * 2
 
 

@@ -15,11 +15,15 @@ class CanarySupport:
 
     model_flags: tuple[str, ...] = ()
     """The beginnings of the flags that suit the real model alone, or that round on purpose."""
+    expert_flags: tuple[str, ...] = ()
+    """The same for flags that it refuses for a model without experts."""
     arguments: Arguments = field(default_factory=dict)
     env: Mapping[str, str] = field(default_factory=dict)
     gives_logprobs: bool = False
     named_backend: Callable[[Arguments, Mapping[str, str]], str | None] = lambda _arguments, _env: None
     """The attention backend that flags and variables ask for."""
+    logged_names: Mapping[str, str] = field(default_factory=dict)
+    """What its log may call a backend, where that is another name."""
     backend_lines: Mapping[str, tuple[str, ...]] = field(default_factory=dict)
     """For each kind of layer, patterns that find its backend in the log. The first that matches counts."""
 
@@ -50,6 +54,8 @@ class Server:
     """Patterns for the files that hold its CUDA kernels. A CUDA image needs a match for each."""
     other_libraries: tuple[str, ...] = ()
     """Patterns for further compiled files that it loads, if they are there."""
+    library_modules: tuple[str, ...] = ()
+    """Packages that fail to import when libraries of theirs are missing. Not every release has them."""
     canary: CanarySupport = field(default_factory=CanarySupport)
     load_client: tuple[str, ...] = ()
     """The command in its image that load-tests a server."""

@@ -1,6 +1,7 @@
 """vLLM's OpenAI-compatible server."""
 
 import math
+import re
 from collections.abc import Mapping
 
 from packaging.version import Version
@@ -36,11 +37,11 @@ def _gpus_needed(arguments: Arguments) -> int:
 
 def _named_backend(arguments: Arguments, env: Mapping[str, str]) -> str | None:
     """Whichever way the recipe names it, also one that this release would ignore."""
-    config = arguments.get("attention-config")
+    in_config = re.search(r"\bbackend\W+(\w+)", str(arguments.get("attention-config")))  # A mapping, or JSON.
     choices = (
         arguments.get("attention-backend"),
         arguments.get("attention-config.backend"),
-        config.get("backend") if isinstance(config, dict) else None,
+        in_config and in_config[1],
         env.get("VLLM_ATTENTION_BACKEND"),
     )
     backend = next((str(choice) for choice in choices if choice), "auto")
@@ -55,11 +56,13 @@ _CANARY = CanarySupport(
         *("enable-lora", "lora-", "spec", "limit-mm", "mm-", "runner", "convert", "task"),
         *("quantization", "kv-cache-dtype", "calculate-kv-scales"),
     ),
+    expert_flags=("enable-expert-parallel", "enable-eplb", "eplb-", "expert-", "all2all-", "moe-"),
     # Left alone, vLLM would cut a whole GPU into millions of the canary's tiny blocks.
     arguments={"max-model-len": 512, "num-gpu-blocks-override": 2048},
     env={"VLLM_LOGGING_LEVEL": "INFO"},
     gives_logprobs=True,
     named_backend=_named_backend,
+    logged_names={"ROCM_AITER_FA": "FLASH_ATTN"},
     backend_lines={
         "attention": (
             r" attention +\| +\d+ \| (\w+)",
@@ -82,6 +85,7 @@ VLLM = Server(
     one_node_env={"VLLM_HOST_IP": "127.0.0.1", "GLOO_SOCKET_IFNAME": "lo", "NCCL_SOCKET_IFNAME": "lo"},
     kernel_libraries=("vllm/_C[._]*so", "vllm/_moe_C[._]*so"),
     other_libraries=("vllm/*.so", "vllm/vllm_flash_attn/*.so"),
+    library_modules=("vllm.vllm_flash_attn",),
     canary=_CANARY,
     load_client=("vllm", "bench", "serve"),
     gpus_needed=_gpus_needed,

@@ -27,6 +27,12 @@ _NOT_DIGESTED = {"version", "description", "serve", "profiles", "files"}
 _KEY_BY_KEY = ("accelerator", "resolve", "sources")
 _CHOOSE_TORCH = {"base", "builder", "python", "torch", "accelerator.kind", "accelerator.version"}
 _CHOOSE_DEPENDENCIES = {"accelerator", "apt", "resolve", "sources"}
+# A key, with its digest before and after a built-in recipe was corrected. No pin depends on the difference,
+# so the locks of recipes that extend it stay current.
+_CORRECTIONS = {
+    ("accelerator.archs", "37d2be6cd2a4744a", "48d24cda4593ccb9"),  # vllm-openai has no code for 11.0.
+    ("engine", "b76759025187a85b", "44136fa355b3678a"),  # The package in rocm7 is not version 0.10.1.
+}
 
 
 class LockedRecipe(Recipe):
@@ -142,7 +148,9 @@ def with_pins(recipe: Recipe, lock: Lock) -> LockedRecipe:
 
 
 def _changed_digests(recipe: Recipe, lock: Lock) -> set[str]:
-    return {key for key, _ in key_digests(recipe).items() ^ lock.recipe.items()}
+    now = key_digests(recipe)
+    changed = {key for key, _ in now.items() ^ lock.recipe.items()}
+    return {key for key in changed if (key, lock.recipe.get(key), now.get(key)) not in _CORRECTIONS}
 
 
 def _note(path: Path, changed: Collection[str], whole: Lock, valid: Lock) -> str:

@@ -11,6 +11,7 @@ from ovenproof.recipe.keys import KeyPath, at
 from ovenproof.recipe.nodes import Node
 
 REPLACED_WHOLE = ("torch", "serve.args.*")
+COMPILE_SETTINGS = ("before_compile", "env", "pip", "version")
 
 
 def _apt_package(item: Node) -> Hashable:
@@ -52,6 +53,8 @@ def merge(earlier: Node | None, later: Node, path: KeyPath = ()) -> Node:
     entries = dict(earlier.entries) if earlier else {}
     if at(path, "serve") and _names_another_model(entries, later.value):
         entries.pop("revision", None)
+    if at(path, "sources.*") and _sets_any(later.value, COMPILE_SETTINGS):
+        entries.pop("precompiled", None)  # The release was not compiled with these.
     for key, child in later.value.items():
         # A null inside a profile is kept: it has yet to remove its key from `serve`.
         if child.is_null and not (path[:1] == ("profiles",) and len(path) > 1):
@@ -59,6 +62,10 @@ def merge(earlier: Node | None, later: Node, path: KeyPath = ()) -> Node:
         elif not child.is_empty:
             entries[key] = merge(entries.get(key), child, (*path, key))
     return replace(earlier if earlier and not path else later, value=entries)
+
+
+def _sets_any(entries: dict[str, Node], keys: tuple[str, ...]) -> bool:
+    return any(key in entries and not entries[key].is_empty for key in keys)
 
 
 def _names_another_model(earlier: dict[str, Node], later: dict[str, Node]) -> bool:

@@ -13,6 +13,7 @@ from ovenproof.recipe.section import Section
 from ovenproof.recipe.serving import Serve
 
 TORCH_FAMILY = ("torch", "torchvision", "torchaudio")
+FIRST_CUDA_ON_THE_INDEX = 13
 
 
 class Accelerator(Section):
@@ -221,6 +222,8 @@ class Recipe(Section):
             raise ValueError("torch.channel needs accelerator.version, to select the index")
         if self.sources and gpu and not self.accelerator.archs:
             raise ValueError("`sources` need accelerator.archs, since a builder has no GPU to detect")
+        if self.verify.triton_attention and gpu and not self.accelerator.archs:
+            raise ValueError("verify.triton_attention needs accelerator.archs, to compile for")
         for name, source in self.sources.items():
             if source.precompiled and v.package_name(source.precompiled) != v.package_name(name):
                 raise ValueError(f"sources.{name}.precompiled must name a release of {name}")
@@ -230,7 +233,8 @@ class Recipe(Section):
     def builder_image(self) -> str:
         if self.builder:
             return self.builder
-        if all(source.precompiled for source in self.sources.values()):
+        index_has_nvcc = int((self.accelerator.version or "0").partition(".")[0]) >= FIRST_CUDA_ON_THE_INDEX
+        if index_has_nvcc and all(source.precompiled for source in self.sources.values()):
             return self.base  # A compile is the exception, and not worth pulling gigabytes for.
         return re.sub(r"(nvidia/cuda:[^@]+-)(base|runtime)(-[^@]+)(@.*)?", r"\1devel\3", self.base)
 

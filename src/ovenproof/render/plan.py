@@ -60,6 +60,8 @@ def python_stages(recipe: Recipe, installer: Installer) -> tuple[list[Stage], St
         helpers += [sources.source_stage(name, builder, installer) for name in recipe.sources]
     steps = [
         *packages.apt("Install system packages", packages.system_packages(recipe)),
+        # Without the key `torch`, one may have come with `apt`.
+        *(packages.torch(recipe, installer) if helpers and recipe.apt and not recipe.torch else []),
         *_source_dependencies(recipe, installer),
         *_source_wheels(recipe),
         *_python_packages(recipe, installer),

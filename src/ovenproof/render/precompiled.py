@@ -3,6 +3,7 @@
 import json
 from shlex import quote
 
+from ovenproof.engines import server_of
 from ovenproof.recipe.schema import Recipe
 from ovenproof.render.files import native_command
 from ovenproof.render.installs import DOWNLOAD, KEPT, Installer, uv
@@ -38,6 +39,7 @@ def reuse(name: str, recipe: Recipe, installer: Installer, *, source: str, wheel
         "release": RELEASE,
         "leave_out": recipe.sources[name].leave_out,
         "archs": recipe.accelerator.archs,
+        "kernels": server_of(recipe).kernel_libraries,
         "wheels": wheels,
         "reason_file": MUST_COMPILE,
         "marker": STEP_MARKER,

@@ -24,14 +24,12 @@ def steps(recipe: Recipe, installer: Installer) -> list[Step]:
         records["locked.json"] = json.dumps(versions, indent=2, sort_keys=True) + "\n"
         records["compare_with_lock.py"] = helper_text("compare_with_lock.py")
         commands.append(f"python3 {HOME}/compare_with_lock.py")
-    if kernels := _kernels(recipe):
-        libraries = server_of(recipe).other_libraries
-        settings = {"kernels": kernels, "libraries": libraries, "archs": recipe.accelerator.archs}
+    if recipe.accelerator.kind == "cuda":
         records |= native_scripts("kernels", "library", "stub_driver")
-        commands.append(native_command("kernels", json.dumps(settings)))
-    if recipe.verify.triton_attention:
-        records |= native_scripts("triton_attention")
-        commands.append(native_command("triton_attention", *recipe.accelerator.archs))
+        commands.append(_kernels_command(recipe))
+        if recipe.verify.triton_attention:
+            records |= native_scripts("triton_attention")
+            commands.append(native_command("triton_attention", *recipe.accelerator.archs))
 
     found: list[Step] = [installer.files.records(records)]
     for number, script in enumerate(recipe.verify.run, 1):
@@ -41,11 +39,18 @@ def steps(recipe: Recipe, installer: Installer) -> list[Step]:
     return found
 
 
-def _kernels(recipe: Recipe) -> list[str]:
-    """Return patterns for the libraries that must hold code for each of the recipe's NVIDIA GPUs."""
-    if recipe.accelerator.kind != "cuda" or recipe.engine is None:
-        return []
-    return [TORCH_KERNELS, *server_of(recipe).kernel_libraries]
+def _kernels_command(recipe: Recipe) -> str:
+    """Without `engine`, the base may hold anything, so only the packages that are there are verified."""
+    server = server_of(recipe)
+    settings = {
+        "kernels": [TORCH_KERNELS, *server.kernel_libraries],
+        "libraries": server.other_libraries,
+        "modules": server.library_modules,
+        "archs": recipe.accelerator.archs,
+        "required": recipe.engine is not None,
+    }
+    command = native_command("kernels", json.dumps(settings))
+    return command if recipe.engine else f"if command -v python3 >/dev/null; then {command}; fi"
 
 
 def _build_half(recipe: Recipe) -> str:

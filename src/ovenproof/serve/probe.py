@@ -279,7 +279,10 @@ class Canary:
 
     def judge_backend(self, _: str, used: list[str]) -> None:
         named = self.settings["attention_backend"]
-        if named and {plain_backend(each) for each in used} != {plain_backend(named)}:
+        if not named:
+            return
+        spellings = {plain_backend(named), plain_backend(self.settings["logged_name"])}
+        if not used or not spellings.issuperset(map(plain_backend, used)):
             found = f"used {', '.join(used)}" if used else "does not say which it used"
             raise FaultError(f"the recipe names the attention backend {named}, but the server {found}")
 

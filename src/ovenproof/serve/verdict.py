@@ -65,6 +65,11 @@ class Verdict(Subject):
     loads: tuple[dict[str, Any], ...] = ()
     """What `bench` measured after the checks."""
 
+    @property
+    def judged_arithmetic(self) -> bool:
+        """Whether a canary compared log-probabilities. What fails there fails with the real model too."""
+        return any(check.name == "prefill" for check in self.checks)
+
     def write(self, stem: Path) -> None:
         write_text(stem.with_name(f"{stem.name}.json"), json.dumps(self.model_dump(), indent=2) + "\n")
         write_text(stem.with_name(f"{stem.name}.xml"), self.junit())

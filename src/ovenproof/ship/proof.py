@@ -35,7 +35,11 @@ class Evidence:
 
     @property
     def failures(self) -> list[Verdict]:
-        return [each for each in self.verdicts if not each.passed and not each.stand_ins]
+        return [
+            each
+            for each in self.verdicts
+            if not each.passed and (each.judged_arithmetic or not each.stand_ins)
+        ]
 
     @property
     def shortfall(self) -> str:
@@ -81,5 +85,8 @@ def of_sif(verdicts: Iterable[Verdict], sha256: str) -> Evidence:
 def _newest(verdicts: Iterable[Verdict]) -> Evidence:
     """A later failure of the same test takes back a pass."""
     in_order = sorted(verdicts, key=lambda each: (each.finished, not each.passed))
-    newest = {(each.runtime, each.profile, each.sif_sha256, each.stand_ins): each for each in in_order}
+    newest = {
+        (each.runtime, each.profile, each.sif_sha256, each.stand_ins, each.judged_arithmetic): each
+        for each in in_order
+    }
     return Evidence(tuple(sorted(newest.values(), key=lambda each: each.finished)))

@@ -65,7 +65,7 @@ def one_or_all(
 def summary(named: NamedRecipe) -> dict[str, object]:
     recipe = named.recipe
     accelerator = [recipe.accelerator.kind, recipe.accelerator.version]
-    engine = [recipe.engine.name, recipe.engine.version] if recipe.engine else []
+    engine = [recipe.engine.name, recipe.engine.version or recipe.engine.based_on] if recipe.engine else []
     return {
         "name": named.name,
         "description": " ".join(recipe.description.split()),

@@ -65,11 +65,18 @@ class Library:
             is_same_generation = code.capability // 10 == wanted // 10
             return code.capability <= wanted and (code.kind == PTX or is_same_generation)
 
-        # Some source files are for one GPU alone, so machine code in any of them counts.
-        if any(code.kind == MACHINE_CODE and fits(code) for unit in units for code in unit):
+        if units and all(any(map(fits, unit)) for unit in units):
             return True
-        # A few always carry PTX, whatever the library was compiled for, so PTX counts only in all of them.
-        return bool(units) and all(any(map(fits, unit)) for unit in units)
+        # Some source files are for one GPU alone, so machine code in any of them counts. But a few, such
+        # as Marlin's, are compiled for an old GPU and as PTX, whatever the rest was compiled for.
+        newest = max((code.capability for unit in units for code in unit), default=0)
+        for unit in units:
+            is_portable = any(code.kind == PTX for code in unit)
+            if is_portable and GpuCode(MACHINE_CODE, newest) not in unit:
+                continue
+            if any(code.kind == MACHINE_CODE and fits(code) for code in unit):
+                return True
+        return False
 
     def _gpu_units(self) -> Iterator[list[GpuCode]]:
         """Yield the code of each CUDA source file. nvcc lays their fat binaries end to end."""

@@ -15,7 +15,7 @@ from pathlib import Path
 from typing import Any, NamedTuple
 
 from .library import Library
-from .release import Release
+from .release import Release, matches
 
 # Functions of torch's C++ interface, which changes with each release. Its stable interface is plain C.
 TORCH_CPP_SYMBOL = re.compile(r"_Z[A-Z]*(2at|3c10|5torch)")
@@ -58,44 +58,48 @@ def torch_misfits(release: Release, libraries: Mapping[str, Library], torch: Tor
     if torch is None:
         yield f"{users[0]} needs torch, and the image has none"
         return
+
+    pin = re.search(r"^Requires-Dist: torch ?\(?== ?(\d[\w.]*)", release.metadata(), re.MULTILINE)
+    its_torch = f"torch {pin[1]}" if pin else "a torch that the release does not name"
+    if not pin or pin[1] != torch.version:
+        for name in users:
+            if any(map(TORCH_CPP_SYMBOL.match, libraries[name].imported_symbols())):
+                yield f"{name} works only with {its_torch}, and the image has {torch.version}"
+    if pin and minor_release(torch.version) < minor_release(pin[1]):
+        raise TorchTooOldError(
+            f"{release.title} is written for {its_torch}, and torch {torch.version} is older."
+        )
     for name in users:
         cuda = re.search(r"libcudart\.so\.(\d+)", needs[name])
         if cuda and cuda[1] != (torch.cuda or "").partition(".")[0]:
             yield f"{name} is for CUDA {cuda[1]}, and torch {torch.version} is not"
-
-    pin = re.search(r"^Requires-Dist: torch ?\(?== ?(\d[\w.]*)", release.metadata(), re.MULTILINE)
-    if pin and pin[1] == torch.version:
-        return
-    for name in users:
-        if any(map(TORCH_CPP_SYMBOL.match, libraries[name].imported_symbols())):
-            its_torch = f"torch {pin[1]}" if pin else "a torch that the release does not name"
-            yield f"{name} works only with {its_torch}, and the image has {torch.version}"
-    if pin and minor_release(torch.version) < minor_release(pin[1]):
-        raise TorchTooOldError(
-            f"{release.title} is written for torch {pin[1]}, and torch {torch.version} is older."
-        )
 
 
 def minor_release(version: str) -> list[int]:
     return [int(number) for number in re.findall(r"\d+", version)[:2]]
 
 
-def gpu_misfits(release: Release, libraries: Mapping[str, Library], archs: Sequence[str]) -> Iterator[str]:
-    """Yield the architectures that the release has no kernels for, if it has any for NVIDIA's GPUs."""
-    with_kernels = [library for library in libraries.values() if library.gpu_architectures()]
+def gpu_misfits(
+    libraries: Mapping[str, Library], archs: Sequence[str], required: Sequence[str]
+) -> Iterator[str]:
+    """Yield what lacks code for an architecture: one of the `required` libraries, or else all of them."""
+    with_kernels = {name: library for name, library in libraries.items() if library.gpu_architectures()}
     for arch in archs:
-        if arch.startswith("gfx") and libraries:
-            yield f"nothing shows that {release.title} has kernels for {arch}"
-        elif with_kernels and not any(library.runs_on(arch) for library in with_kernels):
-            yield f"{release.title} has no kernels for {arch}"
+        if arch.startswith("gfx"):
+            yield from (f"nothing shows that {name} has code for {arch}" for name in libraries)
+            continue
+        lacking = [name for name, library in with_kernels.items() if not library.runs_on(arch)]
+        for name in lacking:
+            if matches(name, required) or len(lacking) == len(with_kernels):
+                yield f"{name} has no code for {arch}"
 
 
-def reasons_to_compile(release: Release, native: Sequence[str], archs: Sequence[str]) -> Iterator[str]:
+def reasons_to_compile(release: Release, native: Sequence[str], settings: dict[str, Any]) -> Iterator[str]:
     if reason := native_change(native, release):
         yield reason
-    libraries = {name: Library(content) for name, content in release.libraries()}
-    yield from gpu_misfits(release, libraries, archs)
+    libraries = release.libraries()
     yield from torch_misfits(release, libraries, installed_torch())
+    yield from gpu_misfits(libraries, settings["archs"], settings["kernels"])
 
 
 def main(settings: dict[str, Any]) -> None:
@@ -104,7 +108,7 @@ def main(settings: dict[str, Any]) -> None:
     changes = release.changes_in(Path(settings["source"]))
     native = [path for path in changes if not release.is_python(path)]
     try:
-        reason = next(reasons_to_compile(release, native, settings["archs"]), None)
+        reason = next(reasons_to_compile(release, native, settings), None)
     except TorchTooOldError as error:
         sys.exit(
             f"{error} Choose a newer torch. To try this one anyway, set sources.{name}.precompiled=null."
@@ -115,6 +119,9 @@ def main(settings: dict[str, Any]) -> None:
         return
     print(f"{marker}Take the compiled libraries of {release.title}")
     print("Files that differ from the release's:", ", ".join(changes) or "none")
+    for path in changes:
+        if matches(path, settings["leave_out"]):
+            print(f"{marker}Leave out {path} as `leave_out` says, although it has changed")
     release.write_wheel(changes, Path(settings["wheels"]))
 
 

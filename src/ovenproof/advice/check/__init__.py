@@ -45,6 +45,7 @@ CHECKS: dict[Step, tuple[Check, ...]] = {
         flags.flags,
         variables.variables,
         backends.name,
+        backends.installed,
         combinations.combinations,
         parallelism.shape,
         memory.context,

@@ -8,9 +8,11 @@ from pydantic import JsonValue
 from ovenproof.advice.check.case import Case
 from ovenproof.advice.check.fixes import sets
 from ovenproof.advice.findings import Finding
+from ovenproof.recipe.values import package_name
 
 VARIABLE = "VLLM_ATTENTION_BACKEND"
 FLAG = "attention-backend"
+FLASHINFER = "flashinfer-python"
 OLD_SUFFIX = "_VLLM_V1"
 
 
@@ -61,6 +63,16 @@ def name(case: Case) -> Iterator[Finding]:
         sets(choosing(case, backend)),
         place,
     )
+
+
+def installed(case: Case) -> Iterator[Finding]:
+    """Find a backend whose package the recipe keeps out of the image."""
+    if not case.is_vllm or not (choice := chosen(case)):
+        return
+    place, backend = choice
+    if backend.startswith("FLASHINFER") and FLASHINFER in map(package_name, case.recipe.resolve.exclude):
+        message = f"The backend {backend} needs {FLASHINFER}, which resolve.exclude leaves out."
+        yield Finding("attention-backend-left-out", "error", message, sets({"resolve.exclude": []}), place)
 
 
 def _spelling(case: Case, backend: str) -> str | None:

@@ -63,10 +63,12 @@ class Canary:
     def probe_settings(self) -> dict[str, Any]:
         recipe = self.named.recipe
         support = server_of(recipe).canary
+        backend = support.named_backend(recipe.serve.args, recipe.env | recipe.serve.env)
         settings = {
             "reference": str(MODEL / REFERENCE),
             "tolerance": TOLERANCE if support.gives_logprobs else None,
-            "attention_backend": support.named_backend(recipe.serve.args, recipe.env | recipe.serve.env),
+            "attention_backend": backend,
+            "logged_name": support.logged_names.get(str(backend).upper(), backend),
             "backend_lines": support.backend_lines,
         }
         return {"canary": settings, "chat": False}
@@ -76,7 +78,16 @@ def canary_for(named: NamedRecipe, model_type: str | None) -> Canary:
     """Return the canary of a recipe whose model has this `model_type`, if that is known."""
     serve, support = named.recipe.serve, server_of(named.recipe).canary
     architecture = model_type if model_type and model_type in ARCHITECTURES else FALLBACK
-    dropped = [flag for flag in serve.args if flag.removeprefix("no-").startswith(support.model_flags)]
+    unsuited = support.model_flags
+    if "num_local_experts" not in ARCHITECTURES[architecture]:
+        unsuited += support.expert_flags
+    # No canary has latent attention, so a backend for that cannot serve one.
+    latent = [
+        flag
+        for flag, value in serve.args.items()
+        if "MLA" in str(support.named_backend({flag: value}, {})).upper()
+    ]
+    dropped = [flag for flag in serve.args if flag.removeprefix("no-").startswith(unsuited) or flag in latent]
     kept = {flag: value for flag, value in serve.args.items() if flag not in dropped}
     changes = {
         "model": f"canary-{architecture}",

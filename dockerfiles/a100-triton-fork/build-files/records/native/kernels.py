@@ -80,13 +80,28 @@ def load_failures(libraries: Mapping[Path, Library]) -> Iterator[str]:
             )
 
 
+def import_failures(modules: Iterable[str]) -> Iterator[str]:
+    for module in modules:
+        if files([f"{module.replace('.', '/')}/__init__.py"]):
+            try:
+                importlib.import_module(module)
+            except ImportError as error:
+                yield f"`import {module}` fails: {error} Let no step remove its libraries."
+
+
 def main(settings: dict[str, Any]) -> None:
-    with_kernels = read(files(settings["kernels"]))
+    patterns = [
+        each for each in settings["kernels"] if settings["required"] or folder_of(each.partition("/")[0])
+    ]
+    if not patterns:
+        return
+    with_kernels = read(files(patterns))
     faults = [
-        *missing_libraries(settings["kernels"]),
+        *missing_libraries(patterns),
         *missing_architectures(with_kernels, settings["archs"]),
         *load_failures({**with_kernels, **read(files(settings["libraries"]))}),
     ]
+    faults = faults or list(import_failures(settings["modules"]))
     if faults:
         sys.exit("\n".join(f"verify: {fault}" for fault in faults))
     for path, library in with_kernels.items():

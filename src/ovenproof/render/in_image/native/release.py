@@ -6,19 +6,26 @@ import base64
 import csv
 import hashlib
 import io
+import os
 import tarfile
 import zipfile
 from collections.abc import Iterator, Mapping, Sequence
+from contextlib import suppress
 from fnmatch import fnmatchcase
 from pathlib import Path, PurePosixPath
 from typing import Optional
+
+from .library import Library, NotALibraryError
 
 Changes = Mapping[str, Optional[bytes]]
 """The content of each file that differs, or None for one that is gone."""
 
 # No compile reads these.
-UNBUILT = (".*", "*/__pycache__/*", "*.md", "*.rst", "PKG-INFO", "*.egg-info/*")
-UNBUILT_FOLDERS = ("benchmarks", "doc", "docker", "docs", "examples", "test", "tests")
+UNBUILT = ("*.md", "*.rst", "PKG-INFO", "*.egg-info", "*/__pycache__", ".git*", ".*ignore", ".*_cache")
+UNBUILT_AT_THE_TOP = (
+    *("benchmarks", "doc", "docker", "docs", "examples", "test", "tests"),
+    *(".buildkite", ".idea", ".pre-commit-config.yaml", ".readthedocs.yaml", ".venv", ".vscode"),
+)
 # Making a source archive writes these, so a checkout lacks them.
 GENERATED = ("setup.cfg", "*/_version.py")
 # Inside a package, these are installed as they are.
@@ -28,8 +35,9 @@ PYTHON_SUFFIXES = (".py", ".pyi", ".typed", ".json", ".yaml", ".yml", ".jinja", 
 class Release:
     def __init__(self, folder: Path, leave_out: Sequence[str]) -> None:
         (wheel,) = folder.glob("*.whl")
-        (self._archive,) = (path for path in folder.iterdir() if path != wheel)
+        (archive,) = (path for path in folder.iterdir() if path != wheel)
         self._wheel = zipfile.ZipFile(wheel)
+        self._source_files = dict(_files_in(archive))
         self._leave_out = leave_out
         self.file_name = wheel.name
         self.title = " ".join(wheel.name.split("-")[:2])
@@ -40,20 +48,24 @@ class Release:
     def metadata(self) -> str:
         return self._wheel.read(f"{self._info}/METADATA").decode()
 
-    def libraries(self) -> Iterator[tuple[str, bytes]]:
+    def libraries(self) -> dict[str, Library]:
+        libraries = {}
         for name in self._names:
             if name.endswith(".so") and not matches(name, self._leave_out):
-                yield name, self._wheel.read(name)
+                with suppress(NotALibraryError):  # Such as a linker script, which no server loads.
+                    libraries[name] = Library(self._wheel.read(name))
+        return libraries
 
     def changes_in(self, source: Path) -> Changes:
         """Compare a source's files with the release's, by content."""
-        released = dict(self._source_files())
-        paths = {path.relative_to(source).as_posix(): path for path in source.rglob("*") if path.is_file()}
+        released = self._source_files
+        found = (path for path in source.rglob("*") if path.is_file() or path.is_symlink())
+        paths = {path.relative_to(source).as_posix(): path for path in found}
         changes: dict[str, bytes | None] = {}
         for name in sorted(paths.keys() | released.keys()):
             if self._is_unbuilt(name) or (name not in paths and matches(name, GENERATED)):
                 continue
-            content = paths[name].read_bytes() if name in paths else None
+            content = _content_of(paths[name]) if name in paths else None
             if content != released.get(name):
                 changes[name] = content
         return changes
@@ -62,6 +74,9 @@ class Release:
         """Say whether a source's file goes into the wheel as it is. When in doubt, it does not."""
         installed = PurePosixPath(installed_name(name))
         if not self._is_in_a_package(name) or installed.suffix not in PYTHON_SUFFIXES:
+            return False
+        is_only_for_the_build = name in self._source_files and str(installed) not in self._names
+        if is_only_for_the_build or installed.name == "CMakeLists.txt":
             return False
         # Cython and mypyc compile a module into a library of its name.
         compiled = f"{installed.with_suffix('')}."
@@ -91,19 +106,29 @@ class Release:
             rows.writerow([record_name, "", ""])
             wheel.writestr(zipfile.ZipInfo(record_name), record.getvalue())
 
-    def _source_files(self) -> Iterator[tuple[str, bytes]]:
-        with tarfile.open(self._archive) as archive:
-            for member in archive:
-                if file := archive.extractfile(member):
-                    yield member.name.partition("/")[2], file.read()
-
     def _is_in_a_package(self, name: str) -> bool:
         return installed_name(name).partition("/")[0] in self._tops
 
     def _is_unbuilt(self, name: str) -> bool:
         if self._is_in_a_package(name):
             return "/__pycache__/" in name
-        return name.partition("/")[0] in UNBUILT_FOLDERS or matches(name, UNBUILT)
+        return name.partition("/")[0] in UNBUILT_AT_THE_TOP or matches(name, UNBUILT)
+
+
+def _files_in(path: Path) -> Iterator[tuple[str, bytes]]:
+    with tarfile.open(path) as archive:
+        for member in archive:
+            try:
+                file = archive.extractfile(member)
+            except KeyError:  # A link that leads out of the archive.
+                file = None
+            if file or member.issym():
+                yield member.name.partition("/")[2], file.read() if file else os.fsencode(member.linkname)
+
+
+def _content_of(path: Path) -> bytes:
+    """A link to anything but a file counts by its target."""
+    return path.read_bytes() if path.is_file() else os.fsencode(path.readlink())
 
 
 def installed_name(name: str) -> str:
