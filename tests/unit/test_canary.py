@@ -54,7 +54,7 @@ def faults(workspace):
         reference = workspace.write("canary.json", json.dumps({"questions": [QUESTION]}))
         settings["reference"] = reference
         found = {}
-        for step in probe.Canary(settings, replies, [log]).steps():
+        for step in probe.CanaryChecks(settings, replies, [log]).steps():
             try:
                 step.judge(*step.ask())
             except probe.FaultError as fault:

@@ -1,10 +1,10 @@
 """The steps that give a source the compiled libraries of a release, where they fit."""
 
 import json
+from dataclasses import replace
 from shlex import quote
 
 from ovenproof.engines import server_of
-from ovenproof.recipe.schema import Recipe
 from ovenproof.render.files import native_command
 from ovenproof.render.installs import DOWNLOAD, KEPT, Installer, uv
 from ovenproof.render.steps import STEP_MARKER, Run, Step
@@ -31,8 +31,9 @@ def fetch_release(name: str, installer: Installer) -> Run:
     )
 
 
-def reuse(name: str, recipe: Recipe, installer: Installer, *, source: str, wheels: str) -> list[Step]:
+def reuse(name: str, installer: Installer, *, source: str, wheels: str) -> list[Step]:
     """Return the steps that make the wheel without a compile, or else write MUST_COMPILE."""
+    recipe = installer.recipe
     settings = {
         "name": name,
         "source": source,
@@ -47,9 +48,9 @@ def reuse(name: str, recipe: Recipe, installer: Installer, *, source: str, wheel
     command = native_command("precompiled", json.dumps(settings))
     return [
         installer.files.native("precompiled", "release", "library"),
-        Run(comparison_title(name), (command,), uses_network=False),
+        Run(f"Compare {name} with its release", (command,), uses_network=False),
     ]
 
 
-def comparison_title(name: str) -> str:
-    return f"Compare {name} with its release"
+def only_if_it_must_compile(step: Step) -> Step:
+    return replace(step, only_if=MUST_COMPILE) if isinstance(step, Run) else step

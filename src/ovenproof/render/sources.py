@@ -1,6 +1,6 @@
 """The stages that turn a source into a wheel."""
 
-from dataclasses import replace
+from dataclasses import dataclass
 from pathlib import PurePosixPath
 from shlex import join, quote
 
@@ -39,30 +39,46 @@ def builder_stage(start: Stage | str) -> Stage:
     return Stage("builder", start, tuple(packages.apt("Install compilers", COMPILERS)))
 
 
+@dataclass(frozen=True)
+class Preparation:
+    """The steps that come before a source's wheel is made. Builds and `lock` both run them."""
+
+    system_packages: list[Step]
+    fetch_release: list[Run]
+    """Empty without `precompiled`."""
+    fetch: Run
+    edits: list[Step]
+    before_compile: list[Step]
+
+
+def preparation(name: str, installer: Installer) -> Preparation:
+    source = installer.recipe.sources[name]
+    return Preparation(
+        packages.apt(f"Install system packages for {name}", source.apt),
+        [precompiled.fetch_release(name, installer)] if source.precompiled else [],
+        _fetch(name, source, installer),
+        _edits(name, installer),
+        _before_compile(name, installer),
+    )
+
+
 def source_stage(name: str, builder: Stage, installer: Installer) -> Stage:
-    recipe = installer.recipe
-    source, wheels = recipe.sources[name], wheels_of(name)
-    steps = packages.apt(f"Install system packages for {name}", source.apt)
-    compiling = [*_before_compile(name, installer), _compile(name, recipe)]
-    if source.precompiled:
-        steps += [precompiled.fetch_release(name, installer), *_patched_source(name, installer)]
-        steps += precompiled.reuse(
-            name, recipe, installer, source=project_of(name, recipe), wheels=wheels.path
-        )
-        steps += map(_only_if_it_must_compile, compiling)
+    recipe, wheels = installer.recipe, wheels_of(name)
+    prepared = preparation(name, installer)
+    steps = [*prepared.system_packages, *prepared.fetch_release, prepared.fetch, *prepared.edits]
+    compiling = [*prepared.before_compile, _compile(name, recipe)]
+    if recipe.sources[name].precompiled:
+        steps += precompiled.reuse(name, installer, source=project_of(name, recipe), wheels=wheels.path)
+        steps += map(precompiled.only_if_it_must_compile, compiling)
     else:
-        steps += [*_patched_source(name, installer), *compiling]
+        steps += compiling
     return Stage(wheels.stage, builder, (*steps, note_wheel(name)))
 
 
-def _only_if_it_must_compile(step: Step) -> Step:
-    return replace(step, only_if=precompiled.MUST_COMPILE) if isinstance(step, Run) else step
-
-
-def _patched_source(name: str, installer: Installer) -> list[Step]:
+def _edits(name: str, installer: Installer) -> list[Step]:
     source, files = installer.recipe.sources[name], installer.files
     top = _SOURCE / name
-    steps: list[Step] = [_fetch(name, source, installer)]
+    steps: list[Step] = []
     for number, patch in enumerate(source.patches, 1):
         copy = f"/patches/{number}.patch"
         steps.append(files.local(f"{name}-patch-{number}", patch, copy))
@@ -131,16 +147,12 @@ def _build_requirements(name: str, recipe: Recipe) -> Install:
     return Install(build_step(name), f"Install build requirements of {name}", commands, bytecode=False)
 
 
-def compile_title(name: str) -> str:
-    return f"Compile {name}"
-
-
 def _compile(name: str, recipe: Recipe) -> Run:
     source, wheels = recipe.sources[name], wheels_of(name).path
     gib_per_job = source.gib_per_job or (2 if recipe.accelerator.kind == "cpu" else 8)
     project = project_of(name, recipe)
     return uv(
-        compile_title(name),
+        f"Compile {name}",
         f'export PATH="/usr/lib/ccache:$PATH" CCACHE_DIR={CCACHE} CCACHE_MAXSIZE=20G CCACHE_NOHASHDIR=true',
         compile_exports(name, recipe),
         # An nvcc from the index has a new date at each install, and takes flags that ccache does not see.

@@ -73,15 +73,15 @@ def _with_the_cache(stage: Stage) -> Stage:
 def _described(name: str, stage: Stage, recorder: _Recorder) -> Stage:
     """The source's stage, noting what it fetches, and asking for dependencies in place of compiling."""
     recipe, script = recorder.recipe, f"{HOME}/empty_wheel.py"
-    note = sources.note_wheel(name)
-    making_the_wheel = (precompiled.comparison_title(name), sources.compile_title(name), note.title)
-    steps: list[Step] = []
-    for step in stage.steps:
-        if not isinstance(step, Run):
-            steps.append(step)
-        elif step.title not in making_the_wheel:
-            # What a compile needs is pinned too, since the next patch may call for one.
-            steps.append(_noting_origin(name, replace(step, only_if=None), recorder))
+    prepared = sources.preparation(name, recorder)
+    fetching = [*prepared.fetch_release, prepared.fetch]
+    if name not in recorder.lock.sources:
+        origin = "git rev-parse HEAD" if recipe.sources[name].git else "sha256sum /archive/*"
+        release = f"sha256sum {precompiled.RELEASE}/*"
+        fetching = [_noting(step, f"{release} >{FOUND}/release", recorder) for step in prepared.fetch_release]
+        fetching.append(_noting(prepared.fetch, f"{origin} >{FOUND}/origin", recorder))
+    # What a compile needs is pinned even with `precompiled`, since the next patch may call for one.
+    steps = [*prepared.system_packages, *fetching, *prepared.edits, *prepared.before_compile]
     wheels, project = sources.wheels_of(name).path, quote(sources.project_of(name, recipe))
     describe = uv(
         f"Ask {name} for its dependencies",
@@ -89,17 +89,11 @@ def _described(name: str, stage: Stage, recorder: _Recorder) -> Stage:
         sources.compile_exports(name, recipe),
         f'{UV} tool run --from {sources.BUILD} python -I {script} "$(command -v python3)" {project} {wheels}',
     )
-    return replace(stage, steps=(*steps, recorder.files.helper("empty_wheel.py", script), describe, note))
+    steps += [recorder.files.helper("empty_wheel.py", script), describe, sources.note_wheel(name)]
+    return replace(stage, steps=tuple(steps))
 
 
-def _noting_origin(name: str, step: Run, recorder: _Recorder) -> Run:
-    """Make a step that fetches an unpinned source or release write down what it got."""
-    origin = "git rev-parse HEAD" if recorder.recipe.sources[name].git else "sha256sum /archive/*"
-    notes = {
-        f"Fetch {name}": f"{origin} >{FOUND}/origin",
-        f"Fetch the release of {name}": f"sha256sum {precompiled.RELEASE}/* >{FOUND}/release",
-    }
-    if name in recorder.lock.sources or step.title not in notes:
-        return step
-    fetching = (command for command in step.commands if command != sources.DROP_ARCHIVE)
-    return replace(step, commands=(recorder.uncached, f"mkdir -p {FOUND}", *fetching, notes[step.title]))
+def _noting(fetch: Run, note: str, recorder: _Recorder) -> Run:
+    """Make a step fetch anew, and end with a command that writes down what it got."""
+    commands = (command for command in fetch.commands if command != sources.DROP_ARCHIVE)
+    return replace(fetch, commands=(recorder.uncached, f"mkdir -p {FOUND}", *commands, note))

@@ -47,7 +47,7 @@ class DeadEndError(FaultError):
     """The server is dead or stuck, so more questions would only cost time."""
 
 
-class Step(NamedTuple):
+class Inquiry(NamedTuple):
     """One check: `ask` returns the answer and whatever else `judge` needs. Either may raise FaultError."""
 
     name: str
@@ -195,14 +195,14 @@ def supervised(work: Callable[[], Any], seconds: float, server: subprocess.Popen
     return future.result()
 
 
-def question_steps(settings: dict[str, Any], client: Client) -> Iterator[Step]:
+def question_steps(settings: dict[str, Any], client: Client) -> Iterator[Inquiry]:
     for each in settings["questions"]:
         ask, complete = settings["chat"] and each["ask"], each["complete"]
         routes = {"completions": complete, "chat": ask, "stream": ask or complete}
         routes["responses"] = settings["responses"] and each["ask"]
         for route, text in routes.items():
             if text:
-                yield Step(
+                yield Inquiry(
                     route, text, partial(getattr(client, route), text), partial(contains, each["expect"])
                 )
 
@@ -211,25 +211,27 @@ def contains(expected: str, answer: str, reasoning: str) -> None:
     judge(answer, expected, reasoning)
 
 
-class Canary:
+class CanaryChecks:
     """The checks of a canary, whose folder has the answers and log-probabilities of a plain reference."""
 
     def __init__(self, settings: dict[str, Any], client: Client, log: list[str]) -> None:
         self.settings, self.client, self.log = settings, client, log
         self.questions = json.loads(Path(settings["reference"]).read_text())["questions"]
 
-    def steps(self) -> Iterator[Step]:
+    def steps(self) -> Iterator[Inquiry]:
         first = self.questions[0]
         every_answer = partial(self.judge_answer, "".join(each["answer"] for each in self.questions))
         if self.settings["backend_lines"]:
-            yield Step("backend", "", self.backends, self.judge_backend)
-        yield Step("completions", "four capitals, one at a time", partial(self.answers, 1), every_answer)
-        yield Step("batch", "the same, all at once", partial(self.answers, len(self.questions)), every_answer)
+            yield Inquiry("backend", "", self.backends, self.judge_backend)
+        yield Inquiry("completions", "four capitals, one at a time", partial(self.answers, 1), every_answer)
+        yield Inquiry(
+            "batch", "the same, all at once", partial(self.answers, len(self.questions)), every_answer
+        )
         stream = partial(self.client.stream, first["prompt"])
-        yield Step("stream", first["prompt"], stream, partial(self.judge_answer, first["answer"]))
+        yield Inquiry("stream", first["prompt"], stream, partial(self.judge_answer, first["answer"]))
         if self.settings["tolerance"]:
-            yield Step("prefill", "", partial(self.drift, self.prompt_differences), self.judge_drift)
-            yield Step("decode", "", partial(self.drift, self.step_differences), self.judge_drift)
+            yield Inquiry("prefill", "", partial(self.drift, self.prompt_differences), self.judge_drift)
+            yield Inquiry("decode", "", partial(self.drift, self.step_differences), self.judge_drift)
 
     def answers(self, at_a_time: int) -> tuple[str, None]:
         with ThreadPoolExecutor(at_a_time) as pool:
@@ -301,7 +303,7 @@ def examine(
     client, began, timeout = Client(settings, key), time.monotonic(), settings["start_timeout"]
     steps = question_steps(settings, client)
     if settings.get("canary"):
-        steps = Canary(settings["canary"], client, [] if log is None else log).steps()
+        steps = CanaryChecks(settings["canary"], client, [] if log is None else log).steps()
     checks: list[dict[str, Any]] = []
     for step in [None, *steps]:
         route, text = (step.name, step.question) if step else ("start", "")

@@ -35,11 +35,8 @@ class Evidence:
 
     @property
     def failures(self) -> list[Verdict]:
-        return [
-            each
-            for each in self.verdicts
-            if not each.passed and (each.judged_arithmetic or not each.stand_ins)
-        ]
+        telling = (each for each in self.verdicts if each.judged_arithmetic or not each.stand_ins)
+        return [each for each in telling if not each.passed]
 
     @property
     def shortfall(self) -> str:

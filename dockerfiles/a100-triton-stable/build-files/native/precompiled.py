@@ -15,14 +15,14 @@ from pathlib import Path
 from typing import Any, NamedTuple
 
 from .library import Library
-from .release import Release, matches
+from .release import BuiltRelease, matches
 
 # Functions of torch's C++ interface, which changes with each release. Its stable interface is plain C.
 TORCH_CPP_SYMBOL = re.compile(r"_Z[A-Z]*(2at|3c10|5torch)")
 MOST_FILES_NAMED = 3
 
 
-class Torch(NamedTuple):
+class InstalledTorch(NamedTuple):
     version: str
     cuda: str | None
 
@@ -31,16 +31,16 @@ class TorchTooOldError(Exception):
     """A compile would not help, since the source's Python calls the newer torch too."""
 
 
-def installed_torch() -> Torch | None:
+def installed_torch() -> InstalledTorch | None:
     """Read torch's version without the seconds that importing it takes."""
     spec = importlib.util.find_spec("torch")
     if spec is None or spec.origin is None:
         return None
     facts = runpy.run_path(str(Path(spec.origin).with_name("version.py")))
-    return Torch(facts["__version__"].partition("+")[0], facts.get("cuda"))
+    return InstalledTorch(facts["__version__"].partition("+")[0], facts.get("cuda"))
 
 
-def native_change(names: Sequence[str], release: Release) -> str | None:
+def native_change(names: Sequence[str], release: BuiltRelease) -> str | None:
     if not names:
         return None
     listed = ", ".join(names[:MOST_FILES_NAMED])
@@ -49,7 +49,9 @@ def native_change(names: Sequence[str], release: Release) -> str | None:
     return f"it differs from {release.title} in {listed}"
 
 
-def torch_misfits(release: Release, libraries: Mapping[str, Library], torch: Torch | None) -> Iterator[str]:
+def torch_misfits(
+    release: BuiltRelease, libraries: Mapping[str, Library], torch: InstalledTorch | None
+) -> Iterator[str]:
     """Yield what keeps the release's libraries from working with the image's torch."""
     needs = {name: " ".join(library.needed_libraries()) for name, library in libraries.items()}
     users = [name for name in libraries if re.search(r"\blib(torch|c10)", needs[name])]
@@ -94,7 +96,9 @@ def gpu_misfits(
                 yield f"{name} has no code for {arch}"
 
 
-def reasons_to_compile(release: Release, native: Sequence[str], settings: dict[str, Any]) -> Iterator[str]:
+def reasons_to_compile(
+    release: BuiltRelease, native: Sequence[str], settings: dict[str, Any]
+) -> Iterator[str]:
     if reason := native_change(native, release):
         yield reason
     libraries = release.libraries()
@@ -104,7 +108,7 @@ def reasons_to_compile(release: Release, native: Sequence[str], settings: dict[s
 
 def main(settings: dict[str, Any]) -> None:
     name, marker = settings["name"], settings["marker"]
-    release = Release(Path(settings["release"]), settings["leave_out"])
+    release = BuiltRelease(Path(settings["release"]), settings["leave_out"])
     changes = release.changes_in(Path(settings["source"]))
     native = [path for path in changes if not release.is_python(path)]
     try:

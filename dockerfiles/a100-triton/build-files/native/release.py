@@ -32,7 +32,7 @@ GENERATED = ("setup.cfg", "*/_version.py")
 PYTHON_SUFFIXES = (".py", ".pyi", ".typed", ".json", ".yaml", ".yml", ".jinja", ".txt", ".md", ".js", ".css")
 
 
-class Release:
+class BuiltRelease:
     def __init__(self, folder: Path, leave_out: Sequence[str]) -> None:
         (wheel,) = folder.glob("*.whl")
         (archive,) = (path for path in folder.iterdir() if path != wheel)

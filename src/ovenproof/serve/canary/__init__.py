@@ -7,7 +7,10 @@ from dataclasses import dataclass
 from pathlib import Path
 from typing import Any
 
+from pydantic import JsonValue
+
 from ovenproof.engines import server_of
+from ovenproof.engines.description import CanarySupport
 from ovenproof.recipe.schema import NamedRecipe
 from ovenproof.serve.launch import MODEL
 from ovenproof.serve.verdict import Subject
@@ -78,17 +81,7 @@ def canary_for(named: NamedRecipe, model_type: str | None) -> Canary:
     """Return the canary of a recipe whose model has this `model_type`, if that is known."""
     serve, support = named.recipe.serve, server_of(named.recipe).canary
     architecture = model_type if model_type and model_type in ARCHITECTURES else FALLBACK
-    unsuited = support.model_flags
-    if "num_local_experts" not in ARCHITECTURES[architecture]:
-        unsuited += support.expert_flags
-    # No canary has latent attention, so a backend for that cannot serve one.
-    latent = [
-        flag
-        for flag, value in serve.args.items()
-        if "MLA" in str(support.named_backend({flag: value}, {})).upper()
-    ]
-    dropped = [flag for flag in serve.args if flag.removeprefix("no-").startswith(unsuited) or flag in latent]
-    kept = {flag: value for flag, value in serve.args.items() if flag not in dropped}
+    kept = {flag: value for flag, value in serve.args.items() if _suits(architecture, flag, value, support)}
     changes = {
         "model": f"canary-{architecture}",
         "revision": None,
@@ -104,5 +97,16 @@ def canary_for(named: NamedRecipe, model_type: str | None) -> Canary:
         untried.append("log-probabilities")
     if architecture != model_type:
         untried.append(f"the architecture {model_type}" if model_type else "the model's own architecture")
-    untried += [f"--{flag}" for flag in dropped]
+    untried += [f"--{flag}" for flag in serve.args if flag not in kept]
     return Canary(architecture, named.model_copy(update={"recipe": recipe}), tuple(untried))
+
+
+def _suits(architecture: str, flag: str, value: JsonValue, support: CanarySupport) -> bool:
+    """Say whether a flag of the recipe can serve this canary."""
+    name = flag.removeprefix("no-")
+    if name.startswith(support.model_flags):
+        return False
+    if name.startswith(support.expert_flags):
+        return "num_local_experts" in ARCHITECTURES[architecture]
+    backend = support.named_backend({flag: value}, {}) or ""
+    return "MLA" not in backend.upper()  # No canary has latent attention.
