@@ -1,0 +1,3 @@
+extends: vllm-openai
+serve:
+  args: {tensor-parallel-size: 2, max-num-seqs: 64}
