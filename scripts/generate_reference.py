@@ -31,7 +31,7 @@ current folder: it prefers `./recipes` to the built-in recipes, and writes to `.
 
 | Variable | Meaning |
 |---|---|
-| `OVENPROOF_ENGINE` | `docker` or `podman`, where both are installed |
+| `OVENPROOF_CONTAINER_TOOL` | `docker` or `podman`. `OVENPROOF_ENGINE` is an older name for it |
 | `OVENPROOF_API_KEY` | the key that `serve` and jobs ask of clients, and that `smoke --url` sends |
 | `OVENPROOF_CACHE` | where the Apptainer launch keeps its caches |
 | `HF_TOKEN`, `HF_HOME` | Hugging Face's token and cache |

@@ -1,4 +1,4 @@
-"""Tests in unit/ need no engine and no network. Those in engine/ build and run real containers."""
+"""Tests in unit/ need no Docker and no network. Those in containers/ build and run real containers."""
 
 import os
 
@@ -26,7 +26,7 @@ def pytest_collection_modifyitems(config, items):
         tier = next(filter(item.get_closest_marker, ("full", "slow")), None)
         if tier and not (config.getoption(tier) or config.getoption("full")):
             item.add_marker(pytest.mark.skip(reason=f"it takes long: run scripts/test --{tier}"))
-    # The first engine test starts vLLM's compile. Those that wait for it come last.
+    # The first container test starts vLLM's compile. Those that wait for it come last.
     items.sort(key=lambda item: ("checkout" in item.fixturenames, bool(item.get_closest_marker("unit"))))
 
 

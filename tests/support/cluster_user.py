@@ -173,8 +173,8 @@ class UserWorkspace(Workspace):
 
     def start(self, *words, env=None, **options):
         no_engines = {
-            "PATH": f"{self.user.no_engines}{os.pathsep}{self.user.environment(self.runtime)['PATH']}",
-            "DOCKER_HOST": f"unix://{self.user.no_engines}/absent.sock",
+            "PATH": f"{self.user.no_tools}{os.pathsep}{self.user.environment(self.runtime)['PATH']}",
+            "DOCKER_HOST": f"unix://{self.user.no_tools}/absent.sock",
         }
         options = {"cwd": self.root, "stdin": subprocess.PIPE, **options}
         environment = {**no_engines, **self.env, **(env or {})}

@@ -1,4 +1,4 @@
-"""Looking into images and engines, with the engine's own command line."""
+"""Looking into images and container tools, with the container tool's own command line."""
 
 import json
 from contextlib import contextmanager
@@ -9,38 +9,38 @@ from ovenproof.system.host import unraisable_limits
 from support.programs import output
 
 
-def run(engine, *words):
-    return output(engine, "run", *(unraisable_limits() if engine == "podman" else []), *words)
+def run(tool, *words):
+    return output(tool, "run", *(unraisable_limits() if tool == "podman" else []), *words)
 
 
-def inside(engine, image, *command):
-    return run(engine, "--rm", "--network=none", "--entrypoint", command[0], image, *command[1:])
+def inside(tool, image, *command):
+    return run(tool, "--rm", "--network=none", "--entrypoint", command[0], image, *command[1:])
 
 
-def inspect(engine, image):
-    return json.loads(output(engine, "image", "inspect", image))[0]
+def inspect(tool, image):
+    return json.loads(output(tool, "image", "inspect", image))[0]
 
 
-def tags(engine, recipe):
-    listed = output(engine, "images", "--format", "{{.Repository}}:{{.Tag}}").split()
+def tags(tool, recipe):
+    listed = output(tool, "images", "--format", "{{.Repository}}:{{.Tag}}").split()
     return sorted(tag.rpartition(":")[2] for tag in listed if f"ovenproof/{recipe}:" in tag)
 
 
-def containers(engine, recipe):
-    return output(engine, "ps", "--all", "--quiet", "--filter", f"name=ovenproof-{recipe}-").split()
+def containers(tool, recipe):
+    return output(tool, "ps", "--all", "--quiet", "--filter", f"name=ovenproof-{recipe}-").split()
 
 
-def packages(engine, image):
+def packages(tool, image):
     script = "import importlib.metadata as m; [print(d.name, d.version) for d in m.distributions()]"
     return dict(
-        line.split() for line in inside(engine, image, "python3", "-c", script).replace("_", "-").splitlines()
+        line.split() for line in inside(tool, image, "python3", "-c", script).replace("_", "-").splitlines()
     )
 
 
 @contextmanager
-def host_of(engine, image):
-    container = run(engine, "--detach", "--network=none", "--entrypoint=sleep", image, "900").strip()
+def host_of(tool, image):
+    container = run(tool, "--detach", "--network=none", "--entrypoint=sleep", image, "900").strip()
     try:
-        yield testinfra.get_host(f"{engine}://{container}")
+        yield testinfra.get_host(f"{tool}://{container}")
     finally:
-        output(engine, "rm", "--force", container)
+        output(tool, "rm", "--force", container)

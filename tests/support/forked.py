@@ -12,9 +12,9 @@ from pathlib import Path
 from ovenproof.tasks import main
 from support.workspace import Workspace
 
-for _module in ("bench", "cluster", "kubernetes", "render", "serve", "starter"):
+for _module in ("bench", "cluster", "kubernetes", "render", "serve"):
     import_module(f"ovenproof.workflows.{_module}")
-import_module("ovenproof.serve.bench.plot")
+import_module("ovenproof.proof.bench.plot")
 
 
 class ForkedWorkspace(Workspace):

@@ -45,10 +45,10 @@ def variables(printed):
 
 
 @contextmanager
-def removing_images(engine, repository):
+def removing_images(tool, repository):
     try:
         yield
     finally:
-        listing = output(engine, "images", "--format", "{{.Repository}}:{{.Tag}}").split()
+        listing = output(tool, "images", "--format", "{{.Repository}}:{{.Tag}}").split()
         if tags := [each for each in listing if each.removeprefix("localhost/").startswith(f"{repository}:")]:
-            output(engine, "rmi", "--force", *tags)
+            output(tool, "rmi", "--force", *tags)

@@ -2,8 +2,8 @@ import json
 
 import pytest
 
-from ovenproof.serve.bench import load_test
-from ovenproof.serve.launch import launch
+from ovenproof.proof.bench import load_test
+from ovenproof.run.launch import launch
 
 
 def measured(workspace, name, *, tokens=100.0, ttft=50.0, failed=0, cores=2, workload="chat"):

@@ -1,4 +1,4 @@
-"""How a canary is launched and judged. tests/engine/test_canary.py has it served by real vLLM."""
+"""How a canary is launched and judged. tests/containers/test_canary.py has it served by real vLLM."""
 
 import json
 import math
@@ -7,12 +7,11 @@ from typing import get_args
 import pytest
 
 from ovenproof.engines import SERVERS
+from ovenproof.proof import evidence, probe
+from ovenproof.proof.canary import ARCHITECTURES, TOLERANCE
+from ovenproof.proof.verdict import Verdict
 from ovenproof.recipe.serving import Smoke
-from ovenproof.serve import probe
-from ovenproof.serve.canary import ARCHITECTURES, TOLERANCE
-from ovenproof.serve.launch import launch
-from ovenproof.serve.verdict import Verdict
-from ovenproof.ship import proof
+from ovenproof.run.launch import launch
 from ovenproof.workflows.canary import of_recipe
 from support.programs import output
 
@@ -162,7 +161,7 @@ def test_a_failed_canary_is_not_forgotten_beside_a_pass():
 
     canary = verdict("prefill", "the arithmetic is wrong", finished="1", stand_ins=["model"])
     later = [verdict("chat", None, finished="2"), verdict("chat", None, finished="3", stand_ins=["model"])]
-    assert proof.of_image([canary, *later], "id").failures == [canary]
+    assert evidence.of_image([canary, *later], "id").failures == [canary]
 
 
 def test_a_recipe_can_choose_each_architecture():

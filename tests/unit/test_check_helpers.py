@@ -5,8 +5,8 @@ import shlex
 import struct
 
 from ovenproof.advice.check import target
+from ovenproof.models.model import with_model
 from ovenproof.recipe.site import load_site
-from ovenproof.serve.model import with_model
 from ovenproof.system import host
 from ovenproof.system.host import Gpu, Host
 from ovenproof.workflows.check import Wanted, check_one

@@ -16,7 +16,7 @@ MI300X = Gpu("rocm", "AMD gfx942", "gfx942")
 DOCKER, PODMAN = {"docker": Reply(True, "28.1.1")}, {"podman": Reply(True, "5.4.2")}
 SOUND = Facilities(
     gpus=(H200,),
-    engines=DOCKER,
+    tools=DOCKER,
     buildkit=Reply(True, "/usr/bin/docker build"),
     mksquashfs=Reply(True, "/usr/bin/mksquashfs"),
     apptainer=Reply(True, "apptainer version 1.4.5"),
@@ -45,7 +45,7 @@ def complaints(**changes):
         NO_NVIDIA,
         NO_NVIDIA | {"nvidia_smi": Reply(False, "couldn't communicate with the NVIDIA driver")},
         NO_NVIDIA | {"gpus": (MI300X,), "devices": AMD_DEVICES},
-        {"engines": PODMAN, "buildkit": None, "nvidia_cdi": True},
+        {"tools": PODMAN, "buildkit": None, "nvidia_cdi": True},
         {"gpus": (replace(H200, memory_mib=None),), "nvidia_smi": Reply(True, "[N/A]")},
         {"root_user": True, "subordinate_ids": False, "devices": {}, **APPARMOR},
         {"apptainer_apparmor_profile": True, **APPARMOR},
@@ -60,13 +60,13 @@ def test_a_host_that_can_work_gets_no_complaint(changes):
     ("changes", "check", "severity", "remedy"),
     [
         (
-            {"engines": PODMAN | {"docker": Reply(False, "no answer")}, "nvidia_cdi": True},
+            {"tools": PODMAN | {"docker": Reply(False, "no answer")}, "nvidia_cdi": True},
             "docker",
             "warning",
             "systemctl",
         ),
         (
-            {"engines": PODMAN | {"docker": Reply(False, "Permission denied")}, "nvidia_cdi": True},
+            {"tools": PODMAN | {"docker": Reply(False, "Permission denied")}, "nvidia_cdi": True},
             "docker",
             "warning",
             "usermod",
@@ -91,7 +91,7 @@ def test_a_host_that_can_work_gets_no_complaint(changes):
         ({"gpus": (), "nvidia_smi": None}, "driver", "error", "Install"),
         ({"gpus": (), "nvidia_smi": Reply(False, "version mismatch")}, "driver", "error", "reboot"),
         ({"nvidia_hook": False}, "container-toolkit", "warning", "runtime configure"),
-        ({"engines": PODMAN}, "container-toolkit", "warning", "cdi generate"),
+        ({"tools": PODMAN}, "container-toolkit", "warning", "cdi generate"),
         (
             NO_NVIDIA | {"gpus": (MI300X,), "devices": AMD_DEVICES | {"/dev/kfd": False}},
             "amd-devices",
@@ -116,8 +116,8 @@ def test_each_fault_is_one_row_with_its_remedy(changes, check, severity, remedy)
 
 
 def test_having_no_engine_is_an_error_only_without_apptainer():
-    assert {each.severity for each in complaints(engines={})} == {"warning"}
-    assert complaints(engines={}, apptainer=None)[0].severity == "error"
+    assert {each.severity for each in complaints(tools={})} == {"warning"}
+    assert complaints(tools={}, apptainer=None)[0].severity == "error"
 
 
 @pytest.fixture
@@ -149,7 +149,7 @@ def test_a_survey_reads_programs_and_files(workspace, program):
         raise OvenproofError("It is missing.", "Install it.")
 
     facts = survey(workspace.root, missing, lambda: "mksquashfs", system=workspace.root)
-    assert facts.engines == DOCKER | {"podman": Reply(False, "cannot clone")}
+    assert facts.tools == DOCKER | {"podman": Reply(False, "cannot clone")}
     assert facts.buildkit == Reply(False, "It is missing.", "Install it.")
     assert facts.apptainer == Reply(True, "singularity-ce version 4.3.1")
     assert (facts.gpus, facts.nvidia_smi) == ((H200, MI300X), Reply(True, "9"))
@@ -162,7 +162,7 @@ def test_a_survey_reads_programs_and_files(workspace, program):
 def test_a_docker_that_refuses_is_asked_for_its_reason(workspace, program):
     program("docker", "case $1 in info) echo nil pointer;; *) echo permission denied;; esac >&2; exit 1")
     facts = survey(workspace.root, str, str, system=workspace.root)
-    assert facts.engines == {"docker": Reply(False, "permission denied")}
+    assert facts.tools == {"docker": Reply(False, "permission denied")}
 
 
 def test_a_program_that_hangs_or_only_complains_has_failed(program):

@@ -103,8 +103,8 @@ server.serve_forever()
 def test_podman_is_waited_for_until_its_socket_listens(workspace, monkeypatch):
     workspace.write("podman", f"#!{sys.executable}{SLOW_PODMAN}").chmod(0o755)
     monkeypatch.setenv("PATH", str(workspace.root))
-    with connect("podman") as engine:
-        assert engine.api.version()["ApiVersion"] == "1.41"
+    with connect("podman") as tool:
+        assert tool.api.version()["ApiVersion"] == "1.41"
 
 
 def test_buildx_is_found_in_a_virtual_environment_that_is_not_activated(workspace, monkeypatch):

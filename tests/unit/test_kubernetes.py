@@ -6,7 +6,7 @@ import yaml
 from hypothesis import HealthCheck, given, settings
 
 from ovenproof.recipe.serving import Scale
-from ovenproof.serve.launch import launch
+from ovenproof.run.launch import launch
 from ovenproof.ship import kubernetes
 from support.serving import ANY_TEXT, as_the_kubelet_reads
 

@@ -7,8 +7,8 @@ import pytest
 from hypothesis import HealthCheck, given, settings
 
 from ovenproof.engines.description import words
-from ovenproof.serve.container import ContainerRun
-from ovenproof.serve.launch import launch
+from ovenproof.run.container import ContainerRun
+from ovenproof.run.launch import launch
 from support.serving import ANY_TEXT, write_model, write_snapshot
 
 

@@ -3,8 +3,8 @@ from http.server import BaseHTTPRequestHandler, ThreadingHTTPServer
 
 import pytest
 
+from ovenproof.models import download, model, weights
 from ovenproof.recipe.serving import Serve
-from ovenproof.serve import download, model, weights
 from ovenproof.system.errors import OvenproofError
 from support.hub import hub
 from support.serving import free_port, running, safetensors, write_model, write_snapshot

@@ -6,9 +6,9 @@ from xml.etree import ElementTree
 import pytest
 
 from ovenproof.engines import SERVERS
+from ovenproof.proof import probe
+from ovenproof.proof.verdict import PROBE, Subject, Verdict, probe_settings
 from ovenproof.recipe.serving import Smoke
-from ovenproof.serve import probe
-from ovenproof.serve.verdict import PROBE, Subject, Verdict, probe_settings
 from support.faulty_server import Server
 from support.serving import FAULTY_SERVER, free_port, running
 

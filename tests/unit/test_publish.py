@@ -6,10 +6,10 @@ import pytest
 from ovenproof.image import wheel_cache
 from ovenproof.image.labels import oci_labels
 from ovenproof.image.remote import Registry
+from ovenproof.proof import evidence
+from ovenproof.proof.verdict import Verdict, serve_key
 from ovenproof.render.context import DOCKERFILE
 from ovenproof.render.plan import plan
-from ovenproof.serve.verdict import Verdict, serve_key
-from ovenproof.ship import proof
 from ovenproof.ship.record import Record
 from ovenproof.ship.registry import podman_logins, takes_layer
 from ovenproof.ship.signing import signer
@@ -70,9 +70,9 @@ def verdict(day=1, **changes):
     ],
 )
 def test_what_proves_an_image(verdicts, shortfall):
-    evidence = proof.of_image(verdicts, "sha256:a")
-    assert evidence.proves == (shortfall is None)
-    assert shortfall is None or shortfall in evidence.shortfall
+    found = evidence.of_image(verdicts, "sha256:a")
+    assert found.proves == (shortfall is None)
+    assert shortfall is None or shortfall in found.shortfall
 
 
 @pytest.mark.parametrize(
@@ -92,8 +92,8 @@ def test_a_pass_ends_when_the_recipe_names_another_model(workspace, tested, prof
         "profiles": {"small": {"model": "acme/tiny"}},
     }
     recipe = workspace.load(workspace.recipe("r", written)).recipe
-    today = proof.as_of_now(verdict(model=tested, profile=profile), recipe)
-    assert proof.of_image([today], "sha256:a").proves == proves
+    today = evidence.as_of_now(verdict(model=tested, profile=profile), recipe)
+    assert evidence.of_image([today], "sha256:a").proves == proves
 
 
 @pytest.mark.parametrize(
@@ -107,25 +107,25 @@ def test_a_pass_ends_when_the_recipe_names_another_model(workspace, tested, prof
 )
 def test_a_pass_with_other_settings_is_noticed(workspace, setting, covers):
     key = serve_key(workspace.load("cpu-source", setting).recipe.serve)
-    evidence = proof.of_image([verdict(serve_key=key)], "sha256:a")
-    assert evidence.covers_launch_of(workspace.load("cpu-source").recipe) == covers
+    found = evidence.of_image([verdict(serve_key=key)], "sha256:a")
+    assert found.covers_launch_of(workspace.load("cpu-source").recipe) == covers
 
 
 @pytest.mark.parametrize(("tested", "covers"), [("v2", True), (None, True), ("v1", False)])
 def test_a_pass_on_another_revision_is_noticed(workspace, tested, covers):
     recipe = workspace.load("cpu-source", "serve.revision=v2").recipe
-    assert proof.of_image([verdict(revision=tested)], "sha256:a").covers_launch_of(recipe) == covers
+    assert evidence.of_image([verdict(revision=tested)], "sha256:a").covers_launch_of(recipe) == covers
 
 
 def test_a_verdict_with_no_serve_key_still_opens_and_proves(workspace):
     workspace.write("reports/old.json", verdict().model_dump_json(exclude={"serve_key"}))
-    evidence = proof.of_image(proof.read(workspace.root / "reports"), "sha256:a")
-    assert evidence.covers_launch_of(workspace.load("cpu-source").recipe)
+    found = evidence.of_image(evidence.read(workspace.root / "reports"), "sha256:a")
+    assert found.covers_launch_of(workspace.load("cpu-source").recipe)
 
 
 def test_only_a_test_of_that_sif_proves_a_sif():
     verdicts = [verdict(), verdict(runtime="apptainer", sif_sha256="f")]
-    assert [proof.of_sif(verdicts, each).proves for each in "fe"] == [True, False]
+    assert [evidence.of_sif(verdicts, each).proves for each in "fe"] == [True, False]
 
 
 def test_files_that_are_no_verdicts_are_no_evidence(workspace):
@@ -133,7 +133,7 @@ def test_files_that_are_no_verdicts_are_no_evidence(workspace):
     newer = json.dumps(json.loads(whole) | {"version": 2})
     for number, content in enumerate([whole[:50], newer, "[]", b"\xff", whole]):
         workspace.write(f"reports/{number}/verdict.json", content)
-    assert proof.read(workspace.root / "reports") == [verdict()]
+    assert evidence.read(workspace.root / "reports") == [verdict()]
 
 
 @pytest.mark.parametrize(

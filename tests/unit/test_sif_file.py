@@ -145,7 +145,7 @@ def test_a_mksquashfs_too_old_for_tar_gives_way_to_apptainers(no_programs):
         ("sif --recipe small --out recipes/small.yaml", "exists, and is not a SIF"),
         ("sif --image debian --out recipes/small.yaml", "exists, and is not a SIF"),
         ("sif --image docker://debian", "is not an image's name"),
-        ("sif --image debian", "No container engine answers"),
+        ("sif --image debian", "No container tool answers"),
         ("sif --recipe small", "Apptainer can also build a SIF"),
         ("build --recipe small --builder apptainer", "Neither apptainer nor singularity"),
     ],

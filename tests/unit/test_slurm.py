@@ -8,8 +8,8 @@ import pytest
 from hypothesis import HealthCheck, given, settings
 
 from ovenproof.recipe.site import Site
-from ovenproof.serve import apptainer
-from ovenproof.serve.launch import launch
+from ovenproof.run import apptainer
+from ovenproof.run.launch import launch
 from ovenproof.ship.slurm import node_count
 from support.programs import need, output
 from support.serving import ANY_TEXT, write_model

@@ -85,7 +85,7 @@ def test_dry_changes_nothing(workspace, task):
 
 def test_with_no_engine_the_remedy_is_named(workspace):
     message = workspace.error("build", "--recipe", "cpu-source", env={"PATH": str(workspace.root)})
-    assert "No container engine answers" in message
+    assert "No container tool answers" in message
     assert "install Podman" in message
 
 

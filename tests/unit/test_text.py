@@ -1,4 +1,4 @@
-"""A recipe's text stays text in the rendered files. The engine tests build a sample of it."""
+"""A recipe's text stays text in the rendered files. The container tests build a sample of it."""
 
 import json
 import re

@@ -28,7 +28,7 @@ _DISK_REMEDIES = {
 def examine(facts: Facilities) -> list[Finding]:
     """One finding for each row of the table, whether or not it is in order."""
     return [
-        *_engines(facts),
+        *_tools(facts),
         *_sif_tools(facts),
         _user_namespaces(facts),
         _fakeroot(facts),
@@ -39,25 +39,25 @@ def examine(facts: Facilities) -> list[Finding]:
     ]
 
 
-def _engines(facts: Facilities) -> Iterator[Finding]:
-    has_engine = any(each.ok for each in facts.engines.values())
+def _tools(facts: Facilities) -> Iterator[Finding]:
+    has_tool = any(each.ok for each in facts.tools.values())
     has_runtime = bool(facts.apptainer and facts.apptainer.ok)
-    lacking: Severity = "info" if has_engine else "warning" if has_runtime else "error"
+    lacking: Severity = "info" if has_tool else "warning" if has_runtime else "error"
     for name, package in (("docker", "docker.io"), ("podman", "podman")):
-        reply = facts.engines.get(name)
+        reply = facts.tools.get(name)
         if reply is None:
             remedy = f"Builds need Docker or Podman: `sudo apt-get install {package}`."
-            yield Finding(name, lacking, "not installed", "" if has_engine else remedy)
+            yield Finding(name, lacking, "not installed", "" if has_tool else remedy)
         elif reply.ok:
             yield Finding(name, "info", reply.text)
         else:
-            severity: Severity = "warning" if has_engine else lacking
-            yield Finding(name, severity, reply.text, _engine_remedy(name, reply.text))
+            severity: Severity = "warning" if has_tool else lacking
+            yield Finding(name, severity, reply.text, _tool_remedy(name, reply.text))
     if reply := facts.buildkit:
         yield Finding("buildkit", "info" if reply.ok else "warning", reply.text, reply.remedy)
 
 
-def _engine_remedy(name: str, complaint: str) -> str:
+def _tool_remedy(name: str, complaint: str) -> str:
     if name == "podman":
         return (
             "See what `podman info` says. Without root it needs user namespaces and a range in /etc/subuid."
@@ -107,7 +107,7 @@ def _fakeroot(facts: Facilities) -> Finding:
         return Finding("fakeroot", "info", "not needed as root" if facts.root_user else "available")
     return Finding(
         "fakeroot",
-        "warning" if facts.apptainer or "podman" in facts.engines else "info",
+        "warning" if facts.apptainer or "podman" in facts.tools else "info",
         "no range in /etc/subuid, or no newuidmap",
         "To build with Podman or Apptainer, ask for uidmap and for ranges in /etc/subuid and /etc/subgid.",
     )
@@ -176,20 +176,20 @@ def _nvidia_driver(driver: str) -> Finding:
 
 def _container_toolkit(facts: Facilities) -> Finding:
     name = "container-toolkit"
-    engines = [engine for engine, reply in facts.engines.items() if reply.ok]
-    if not engines:
+    tools = [tool for tool, reply in facts.tools.items() if reply.ok]
+    if not tools:
         return Finding(name, "info", "not needed without Docker or Podman; Apptainer has --nv")
-    if "docker" in engines and not facts.nvidia_hook:
+    if "docker" in tools and not facts.nvidia_hook:
         remedy = (
             "Install nvidia-container-toolkit, run `sudo nvidia-ctk runtime configure`, and restart Docker."
         )
         return Finding(name, "warning", "Docker cannot pass a GPU to a container", remedy)
-    if "podman" in engines and not facts.nvidia_cdi:
+    if "podman" in tools and not facts.nvidia_cdi:
         remedy = (
             "With nvidia-container-toolkit: `sudo nvidia-ctk cdi generate --output=/etc/cdi/nvidia.yaml`."
         )
         return Finding(name, "warning", "Podman has no CDI file for nvidia.com/gpu", remedy)
-    return Finding(name, "info", f"installed for {' and '.join(engines)}")
+    return Finding(name, "info", f"installed for {' and '.join(tools)}")
 
 
 def _amd_devices(facts: Facilities) -> Finding:

@@ -30,7 +30,7 @@ class Stretch:
 
 
 @dataclass
-class Evidence:
+class LogEvidence:
     last: Stretch = field(default_factory=Stretch)
     survived: dict[tuple[str, Sign], Sighting] = field(default_factory=dict)
     seen: set[str] = field(default_factory=set)
@@ -44,8 +44,8 @@ class Evidence:
         return all(_any_case(pattern) in self.seen for pattern in sighting.sign.with_)
 
 
-def gather(log: BinaryIO) -> Evidence:
-    evidence, ready = Evidence(), line_kinds().ready
+def gather(log: BinaryIO) -> LogEvidence:
+    evidence, ready = LogEvidence(), line_kinds().ready
     for block in blocks(log):
         found = _patterns().found_in(block)
         evidence.seen |= found

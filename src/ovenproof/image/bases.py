@@ -1,4 +1,4 @@
-"""Getting base images into the engine: pulled from a registry, or bootstrapped from Debian's packages."""
+"""Getting base images: pulled from a registry, or bootstrapped from Debian's packages."""
 
 import hashlib
 import re
@@ -10,7 +10,7 @@ from ovenproof.recipe.values import DEBOOTSTRAP
 from ovenproof.render.dockerfile import BOOTSTRAPPED, image_reference
 from ovenproof.render.templating import BOOTSTRAP_OPTIONS
 from ovenproof.system import process
-from ovenproof.system.containers import ContainerEngine
+from ovenproof.system.containers import ContainerTool
 from ovenproof.system.errors import OvenproofError
 from ovenproof.system.output import activity, say
 from ovenproof.system.scratch import private_folder
@@ -21,9 +21,9 @@ _FORGET_HOST = '--customize-hook=rm -f "$1/etc/resolv.conf" "$1/etc/hostname"'
 _PATH = "/usr/local/sbin:/usr/local/bin:/usr/sbin:/usr/bin:/sbin:/bin"
 
 
-def local_id(engine: ContainerEngine, base: str) -> str | None:
+def local_id(tool: ContainerTool, base: str) -> str | None:
     """A bootstrapped base gets a new id at each import, so it goes by its layer, which is reproducible."""
-    image = engine.image(image_reference(base))
+    image = tool.image(image_reference(base))
     return (
         None
         if image is None
@@ -31,20 +31,20 @@ def local_id(engine: ContainerEngine, base: str) -> str | None:
     )
 
 
-def obtain(engine: ContainerEngine, base: str) -> str:
+def obtain(tool: ContainerTool, base: str) -> str:
     """Fetch the newest state of `base`, and return its id."""
     if base.startswith(DEBOOTSTRAP):
-        _bootstrap(engine, base.removeprefix(DEBOOTSTRAP))
+        _bootstrap(tool, base.removeprefix(DEBOOTSTRAP))
     else:
-        _pull(engine, base)
-    identity = local_id(engine, base)
-    assert identity, f"{engine.name} reported success, but has no {base}"
+        _pull(tool, base)
+    identity = local_id(tool, base)
+    assert identity, f"{tool.name} reported success, but has no {base}"
     return identity
 
 
-def registry_digest(engine: ContainerEngine, base: str) -> str | None:
+def registry_digest(tool: ContainerTool, base: str) -> str | None:
     """What pins `base` on any machine. Podman gives its own builds a digest too, under localhost/."""
-    image = None if base.startswith("localhost/") else engine.image(base)
+    image = None if base.startswith("localhost/") else tool.image(base)
     known = (image and image.attrs.get("RepoDigests")) or []
     digests = [each.partition("@")[2] for each in known if _repository(each) == _repository(base)]
     return min(digests, default=None)
@@ -79,34 +79,34 @@ def debootstrap(suite: str, archive: Path) -> None:
         )
 
 
-def _bootstrap(engine: ContainerEngine, suite: str) -> None:
+def _bootstrap(tool: ContainerTool, suite: str) -> None:
     with private_folder() as folder:
         archive = folder / "base.tar"
         debootstrap(suite, archive)
         with archive.open("rb") as file:
             layer = f"sha256:{hashlib.file_digest(file, 'sha256').hexdigest()}"
-        present = engine.image(f"{BOOTSTRAPPED}:{suite}")
+        present = tool.image(f"{BOOTSTRAPPED}:{suite}")
         if present is None or present.attrs["RootFS"]["Layers"] != [layer]:
             process.run(
-                [engine.name, "import", "--change", f"ENV PATH={_PATH}", archive, f"{BOOTSTRAPPED}:{suite}"],
-                failure=f"{engine.name} could not import the bootstrapped base.",
-                remedy=f"Check the free space in {engine.name}'s storage.",
+                [tool.name, "import", "--change", f"ENV PATH={_PATH}", archive, f"{BOOTSTRAPPED}:{suite}"],
+                failure=f"{tool.name} could not import the bootstrapped base.",
+                remedy=f"Check the free space in {tool.name}'s storage.",
             )
 
 
-def _pull(engine: ContainerEngine, base: str) -> None:
+def _pull(tool: ContainerTool, base: str) -> None:
     """The command line pulls, because it knows the user's logins and draws the progress."""
-    if engine.image(base) and registry_digest(engine, base) is None:
+    if tool.image(base) and registry_digest(tool, base) is None:
         return  # Built, loaded or named on this machine: no registry has a newer one.
     say(f"Pulling {base}")
     with process.started(
-        [engine.name, "pull", fully_qualified(base)], stdout=sys.stderr, stderr=subprocess.STDOUT
+        [tool.name, "pull", fully_qualified(base)], stdout=sys.stderr, stderr=subprocess.STDOUT
     ) as pull:
         if pull.wait():
             raise OvenproofError(
                 f"The base image {base} could not be pulled.",
-                f"Check its name, the network and `{engine.name} login`. Without a registry, "
-                f"`{engine.name} load` it, or use a recipe whose base is debootstrap:SUITE.",
+                f"Check its name, the network and `{tool.name} login`. Without a registry, "
+                f"`{tool.name} load` it, or use a recipe whose base is debootstrap:SUITE.",
             )
 
 

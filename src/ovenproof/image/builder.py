@@ -12,7 +12,7 @@ from dataclasses import dataclass
 from pathlib import Path
 
 from ovenproof.image.host_settings import HostSettings
-from ovenproof.image.identity import KEY_LABEL, Target
+from ovenproof.image.identity import KEY_LABEL, Pinned
 from ovenproof.image.progress import Progress
 from ovenproof.image.remote import Registry
 from ovenproof.render.dockerfile import HOST_SECRET
@@ -37,8 +37,8 @@ class BuildOptions:
 
 
 def build(
-    engine: str,
-    target: Target,
+    tool: str,
+    target: Pinned,
     outputs: Outputs,
     settings: HostSettings,
     options: BuildOptions,
@@ -47,7 +47,7 @@ def build(
     target.context.write(outputs.context)
     with secret_file(settings) as secret:
         command = [
-            *(buildkit_client() if engine == "docker" else ["podman", "build", "--layers", "--force-rm"]),
+            *(buildkit_client() if tool == "docker" else ["podman", "build", "--layers", "--force-rm"]),
             *("--tag", target.tag, "--label", f"{KEY_LABEL}={target.key}"),
             *(f"--label={name}={value}" for name, value in labels.items()),
             *("--secret", f"id={HOST_SECRET},src={secret}"),

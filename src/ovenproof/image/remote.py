@@ -1,4 +1,4 @@
-"""A registry's address, and moving images to and from it with the engine's own login."""
+"""A registry's address, and moving images to and from it with the container tool's own login."""
 
 import ipaddress
 import re
@@ -7,7 +7,7 @@ from contextlib import contextmanager, suppress
 from dataclasses import dataclass
 
 from ovenproof.system import process
-from ovenproof.system.containers import ContainerEngine
+from ovenproof.system.containers import ContainerTool
 from ovenproof.system.errors import OvenproofError
 from ovenproof.system.output import activity
 
@@ -32,7 +32,7 @@ class Registry:
         if "://" in text:
             fault = "starts with a scheme"
         elif not match or not ("." in host or ":" in host or host == "localhost"):
-            fault = "does not start with a host"  # An engine would take it for a name on Docker Hub.
+            fault = "does not start with a host"  # A container tool would take it for a name on Docker Hub.
         elif match[2] and not 0 < int(match[2]) < 2**16:
             fault = "has no valid port"
         elif path != path.lower():
@@ -54,36 +54,36 @@ class Registry:
             return ipaddress.ip_address(name).is_loopback
         return name == "localhost"
 
-    def remedy(self, engine: str) -> str:
+    def remedy(self, tool: str) -> str:
         return (
-            f"Check that {self.host} is up, and that the user of `{engine} login {self.host}` may write to "
+            f"Check that {self.host} is up, and that the user of `{tool} login {self.host}` may write to "
             f"{self}. Then run this again: what has arrived is not sent twice."
         )
 
 
-def push(engine: ContainerEngine, registry: Registry, image_id: str, reference: str) -> None:
+def push(tool: ContainerTool, registry: Registry, image_id: str, reference: str) -> None:
     """By id, so that what goes out is what was tested even if a local tag has moved."""
     repository, _, tag = reference.rpartition(":")
-    engine.api.api.tag(image_id, repository, tag)
-    with borrowed_name(engine, reference), activity(f"Pushing {reference}"):
+    tool.api.api.tag(image_id, repository, tag)
+    with borrowed_name(tool, reference), activity(f"Pushing {reference}"):
         process.run(
-            _command(engine, "push", registry, reference),
-            failure=f"{engine.name} could not push {reference}.",
-            remedy=registry.remedy(engine.name),
+            _command(tool, "push", registry, reference),
+            failure=f"{tool.name} could not push {reference}.",
+            remedy=registry.remedy(tool.name),
         )
 
 
-def pull(engine: ContainerEngine, registry: Registry, reference: str) -> None:
+def pull(tool: ContainerTool, registry: Registry, reference: str) -> None:
     with activity(f"Pulling {reference}"):
         process.run(
-            _command(engine, "pull", registry, reference),
-            failure=f"{engine.name} could not pull {reference}.",
-            remedy=f"Check the network and `{engine.name} login {registry.host}`.",
+            _command(tool, "pull", registry, reference),
+            failure=f"{tool.name} could not pull {reference}.",
+            remedy=f"Check the network and `{tool.name} login {registry.host}`.",
         )
 
 
 @contextmanager
-def borrowed_name(engine: ContainerEngine, reference: str) -> Iterator[None]:
+def borrowed_name(tool: ContainerTool, reference: str) -> Iterator[None]:
     """Take a name away when the block ends. An image with no other name goes with it."""
     from docker.errors import APIError
 
@@ -91,10 +91,10 @@ def borrowed_name(engine: ContainerEngine, reference: str) -> Iterator[None]:
         yield
     finally:
         with suppress(APIError):
-            engine.api.api.remove_image(reference, noprune=True)
+            tool.api.api.remove_image(reference, noprune=True)
 
 
-def _command(engine: ContainerEngine, verb: str, registry: Registry, reference: str) -> list[str]:
+def _command(tool: ContainerTool, verb: str, registry: Registry, reference: str) -> list[str]:
     """The command line, because it knows the user's logins."""
-    plain = ["--tls-verify=false"] if engine.name == "podman" and registry.is_plain_http else []
-    return [engine.name, verb, *plain, reference]
+    plain = ["--tls-verify=false"] if tool.name == "podman" and registry.is_plain_http else []
+    return [tool.name, verb, *plain, reference]

@@ -4,7 +4,7 @@ import re
 
 from ovenproof.render.steps import STEP_MARKER
 from ovenproof.system import process
-from ovenproof.system.containers import ContainerEngine, owner_label
+from ovenproof.system.containers import ContainerTool, owner_label
 from ovenproof.system.host import unraisable_limits
 from ovenproof.system.output import size
 
@@ -16,8 +16,8 @@ folder=$(python3 -c 'import sysconfig; print(sysconfig.get_path("purelib"))') &&
 """
 
 
-def summary(engine: ContainerEngine, image: str) -> str:
-    parts = {"Layers": layers(engine, image), "Packages": packages(engine, image)}
+def summary(tool: ContainerTool, image: str) -> str:
+    parts = {"Layers": layers(tool, image), "Packages": packages(tool, image)}
     lines = []
     for title, sizes in parts.items():
         largest = sorted(sizes.items(), key=lambda each: -each[1])[:SHOWN]
@@ -29,9 +29,9 @@ def summary(engine: ContainerEngine, image: str) -> str:
     return "\n".join(lines)
 
 
-def layers(engine: ContainerEngine, image: str) -> dict[str, int]:
+def layers(tool: ContainerTool, image: str) -> dict[str, int]:
     sizes: dict[str, int] = {}
-    for entry in engine.api.images.get(image).history():
+    for entry in tool.api.images.get(image).history():
         command = entry["CreatedBy"]
         step = re.search(f'echo "{STEP_MARKER}([^"]+)"', command)
         name = step[1] if step else "Base and copied files"
@@ -39,14 +39,14 @@ def layers(engine: ContainerEngine, image: str) -> dict[str, int]:
     return sizes
 
 
-def packages(engine: ContainerEngine, image: str) -> dict[str, int]:
+def packages(tool: ContainerTool, image: str) -> dict[str, int]:
     options = [
         *(f"--label={name}={value}" for name, value in owner_label().items()),
         "--rm",
         "--network=none",
     ]
-    options += unraisable_limits() if engine.name == "podman" else []
+    options += unraisable_limits() if tool.name == "podman" else []
     listing = process.attempt(
-        [engine.name, "run", *options, "--entrypoint=sh", image, "-c", _LIST_PACKAGES]
+        [tool.name, "run", *options, "--entrypoint=sh", image, "-c", _LIST_PACKAGES]
     ).stdout
     return {name: int(kib) * 1024 for kib, name in re.findall(r"^(\d+)\s+(\S+)$", listing, re.MULTILINE)}

@@ -13,7 +13,7 @@ from ovenproof.render.dockerfile import dockerfile
 from ovenproof.render.files import HOME
 from ovenproof.render.sources import wheels_of
 from ovenproof.render.steps import Copy, Plan, Run, Stage
-from ovenproof.system.containers import ContainerEngine, owner_label
+from ovenproof.system.containers import ContainerTool, owner_label
 
 VERSION = 1
 HASH_LENGTH = 32
@@ -24,7 +24,7 @@ class Wheels:
     source: str
     hash: str
     context: Context
-    """Builds the small image. Its compile is the recipe's own, so the engine's cache has it."""
+    """Builds the small image. Its compile is the recipe's own, so the container tool's cache has it."""
 
     @property
     def tag(self) -> str:
@@ -35,7 +35,7 @@ class Wheels:
 
 
 def wheels(plan: Plan, source: str, builder_layers: Sequence[str], machine: str) -> Wheels:
-    """The builder's base counts by its layers: unlike its id, they are the same in every engine."""
+    """The builder's base counts by its layers: unlike its id, they are the same in every container tool."""
     made = wheels_of(source)
     final = Stage("final", "scratch", (Copy(made.path, made.path, made.stage),))
     # With no recipe's name in it, recipes that compile the same thing share the result.
@@ -53,19 +53,19 @@ def using(plan: Plan, images: Mapping[str, str]) -> Context:
     return _context(replace(plan, helpers=tuple(helpers)))
 
 
-def are_installed_in(engine: ContainerEngine, image: str, source: str, wheels_image: str) -> bool:
+def are_installed_in(tool: ContainerTool, image: str, source: str, wheels_image: str) -> bool:
     """Both images record the wheel's checksum, and no two compiles need give the same one."""
-    installed = _read(engine, image, f"{HOME}/wheels/{source}.txt")
-    return installed == _read(engine, wheels_image, f"{wheels_of(source).path}/wheel.txt")
+    installed = _read(tool, image, f"{HOME}/wheels/{source}.txt")
+    return installed == _read(tool, wheels_image, f"{wheels_of(source).path}/wheel.txt")
 
 
-def _read(engine: ContainerEngine, image: str, path: str) -> list[bytes]:
-    container = engine.api.containers.create(image, ["never-run"], network_mode="none", labels=owner_label())
+def _read(tool: ContainerTool, image: str, path: str) -> list[bytes]:
+    container = tool.api.containers.create(image, ["never-run"], network_mode="none", labels=owner_label())
     try:
         with tarfile.open(fileobj=io.BytesIO(b"".join(container.get_archive(path)[0]))) as archive:
             return [file.read() for file in map(archive.extractfile, archive) if file]
     finally:
-        engine.remove_container(str(container.id))
+        tool.remove_container(str(container.id))
 
 
 def _context(plan: Plan) -> Context:

@@ -61,7 +61,7 @@ def _empty_flags(layers: Sequence[Node], profile: str | None) -> tuple[str, ...]
 
 
 def image_name(stem: str) -> str:
-    """A file's name as engines accept it in a tag: `My Recipe` is `my-recipe`."""
+    """A file's name as container tools accept it in a tag: `My Recipe` is `my-recipe`."""
     parts = re.findall(r"[a-z0-9]+(?:[._][a-z0-9]+)*", stem.lower())
     if not parts:
         raise OvenproofError(f"'{stem}' cannot name an image.", "Use a name with Latin letters or digits.")

@@ -24,7 +24,7 @@ def dockerfile(plan: Plan) -> str:
 
 
 def image_reference(base: str) -> str:
-    """What the engine calls a recipe's `base`."""
+    """What the container tool calls a recipe's `base`."""
     return base.replace(DEBOOTSTRAP, f"{BOOTSTRAPPED}:") if base.startswith(DEBOOTSTRAP) else base
 
 

@@ -47,7 +47,7 @@ class BuildFiles:
         return Copy(f"{FOLDER}/native", f"{HOME}/native")
 
     def records(self, texts: Mapping[str, str]) -> Copy:
-        """In one step, since every rebuild repeats it, and some engines take seconds to store any layer."""
+        """In one step, since every rebuild repeats it, and some builders take seconds to store any layer."""
         self.contents.update({f"{RECORDS_FOLDER}/{name}": text.encode() for name, text in texts.items()})
         return Copy(RECORDS_FOLDER, HOME)
 

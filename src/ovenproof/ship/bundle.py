@@ -9,9 +9,9 @@ from contextlib import ExitStack, suppress
 from pathlib import Path
 from typing import Any
 
-from ovenproof.serve import apptainer
-from ovenproof.serve.canary import MAKER
-from ovenproof.serve.verdict import PROBE
+from ovenproof.proof.canary import MAKER
+from ovenproof.proof.verdict import PROBE
+from ovenproof.run import apptainer
 from ovenproof.ship import slurm
 from ovenproof.ship.slurm import Job
 from ovenproof.system.errors import OvenproofError

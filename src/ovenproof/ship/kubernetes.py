@@ -7,7 +7,7 @@ from typing import Any
 import yaml
 
 from ovenproof.recipe.serving import Scale
-from ovenproof.serve.launch import ALL_INTERFACES, CACHE, DEFAULT_PORT, MODEL, Launch
+from ovenproof.run.launch import ALL_INTERFACES, CACHE, DEFAULT_PORT, MODEL, Launch
 
 Manifest = dict[str, Any]
 

@@ -1,4 +1,4 @@
-"""Putting a release into a registry. All of it goes up first, and only then do its tags appear."""
+"""Putting an image and its SIF into a registry. All of it goes up first, and only then do its tags appear."""
 
 import json
 from collections.abc import Mapping
@@ -6,12 +6,12 @@ from dataclasses import dataclass
 from pathlib import Path
 
 from ovenproof.image import remote
-from ovenproof.serve.verdict import Verdict
+from ovenproof.proof.verdict import Verdict
 from ovenproof.ship import sbom
-from ovenproof.ship.record import Artifact, Record
-from ovenproof.ship.registry import Client
+from ovenproof.ship.record import Record, Upload
+from ovenproof.ship.registry import RegistryClient
 from ovenproof.ship.signing import Signer
-from ovenproof.system.containers import ContainerEngine
+from ovenproof.system.containers import ContainerTool
 from ovenproof.system.errors import OvenproofError
 from ovenproof.system.output import activity, say
 from ovenproof.system.scratch import private_folder
@@ -20,7 +20,7 @@ RECORD_TYPE = "application/vnd.ovenproof.record.v1+json"
 
 
 @dataclass(frozen=True)
-class Release:
+class Shipment:
     record: Record
     """What has no digest in it has yet to be pushed."""
     created: str
@@ -30,7 +30,7 @@ class Release:
     verdicts: tuple[Verdict, ...]
 
 
-def present(client: Client, record: Record) -> Record:
+def present(client: RegistryClient, record: Record) -> Record:
     """The record with the digests of what is there already. A key tag on something else is an error."""
     return record.model_copy(
         update={
@@ -41,19 +41,19 @@ def present(client: Client, record: Record) -> Record:
 
 
 def upload(
-    client: Client, engine: ContainerEngine, release: Release, signer: Signer | None, *, with_sbom: bool
+    client: RegistryClient, tool: ContainerTool, shipment: Shipment, signer: Signer | None, *, with_sbom: bool
 ) -> Record:
-    record = _with_sif(client, release, _with_image(client, engine, release.record))
+    record = _with_sif(client, shipment, _with_image(client, tool, shipment.record))
     subjects = [f"{record.repository}@{each.digest}" for each in record.artifacts.values()]
     with private_folder() as folder:
         if with_sbom and not client.has_attached(subjects[0], sbom.MEDIA_TYPE):
             say("Attaching the SBOM")
             file = folder / "sbom.spdx.json"
-            sbom.write(engine.name, record.image.id, record.repository, record.key, file)
-            client.attach(subjects[0], sbom.MEDIA_TYPE, [file], sbom.MEDIA_TYPE, release.created)
+            sbom.write(tool.name, record.image.id, record.repository, record.key, file)
+            client.attach(subjects[0], sbom.MEDIA_TYPE, [file], sbom.MEDIA_TYPE, shipment.created)
         say("Attaching the record, the recipe and the verdicts")
-        files = _documents(release, record, folder)
-        dated = max([release.created, *(each.finished for each in release.verdicts)])
+        files = _documents(shipment, record, folder)
+        dated = max([shipment.created, *(each.finished for each in shipment.verdicts)])
         records = [client.attach(each, RECORD_TYPE, files, "application/json", dated) for each in subjects]
     if signer:
         say(f"Signing with the {signer.kind}")
@@ -66,7 +66,7 @@ def upload(
     return record
 
 
-def _present(client: Client, record: Record, artifact: Artifact) -> Artifact:
+def _present(client: RegistryClient, record: Record, artifact: Upload) -> Upload:
     reference = f"{record.repository}:{artifact.tags[0]}"
     digest = client.digest(reference)
     if digest is None:
@@ -84,34 +84,34 @@ def _present(client: Client, record: Record, artifact: Artifact) -> Artifact:
     return artifact.model_copy(update={"digest": digest})
 
 
-def _holds(client: Client, record: Record, digest: str, artifact: Artifact) -> bool:
+def _holds(client: RegistryClient, record: Record, digest: str, artifact: Upload) -> bool:
     """An image's id is the digest of its config, or under containerd of its manifest. A SIF is one layer."""
     manifest = client.manifest(f"{record.repository}@{digest}")
     parts = [manifest.get("config", {}), *manifest.get("layers", [])]
     return artifact.id in (digest, *(part.get("digest") for part in parts))
 
 
-def _with_image(client: Client, engine: ContainerEngine, record: Record) -> Record:
+def _with_image(client: RegistryClient, tool: ContainerTool, record: Record) -> Record:
     if record.image.digest:
         return record
     say(f"Pushing the image to {record.repository}")
-    # An engine pushes only under a tag. This one promises nothing but the id.
+    # A container tool pushes only under a tag. This one promises nothing but the id.
     staged = f"{record.repository}:id-{record.image.id.removeprefix('sha256:')[:12]}"
-    remote.push(engine, client.registry, record.image.id, staged)
+    remote.push(tool, client.registry, record.image.id, staged)
     image = _arrived(client, record, record.image, client.digest(staged))
     return record.model_copy(update={"image": image})
 
 
-def _with_sif(client: Client, release: Release, record: Record) -> Record:
-    if release.sif is None or record.sif is None or record.sif.digest:
+def _with_sif(client: RegistryClient, shipment: Shipment, record: Record) -> Record:
+    if shipment.sif is None or record.sif is None or record.sif.digest:
         return record
     say(f"Pushing the SIF to {record.repository}")
     with activity("oras push"):
-        digest = client.push_sif(record.repository, release.sif, release.created)
+        digest = client.push_sif(record.repository, shipment.sif, shipment.created)
     return record.model_copy(update={"sif": _arrived(client, record, record.sif, digest)})
 
 
-def _arrived(client: Client, record: Record, artifact: Artifact, digest: str | None) -> Artifact:
+def _arrived(client: RegistryClient, record: Record, artifact: Upload, digest: str | None) -> Upload:
     if digest is None or not _holds(client, record, digest, artifact):
         raise OvenproofError(
             f"What arrived in {record.repository} is not {artifact.id}, so it was given no release tag.",
@@ -120,9 +120,9 @@ def _arrived(client: Client, record: Record, artifact: Artifact, digest: str | N
     return artifact.model_copy(update={"digest": digest})
 
 
-def _documents(release: Release, record: Record, folder: Path) -> list[Path]:
-    documents = {"record.json": record.model_dump(), "recipe.json": release.recipe}
-    documents |= {f"verdict-{n}.json": each.model_dump() for n, each in enumerate(release.verdicts, 1)}
+def _documents(shipment: Shipment, record: Record, folder: Path) -> list[Path]:
+    documents = {"record.json": record.model_dump(), "recipe.json": shipment.recipe}
+    documents |= {f"verdict-{n}.json": each.model_dump() for n, each in enumerate(shipment.verdicts, 1)}
     for name, document in documents.items():
         (folder / name).write_text(json.dumps(document, indent=2) + "\n", encoding="utf-8")
     return [folder / name for name in documents]

@@ -5,13 +5,13 @@ from typing import Literal, Self
 
 from pydantic import ValidationError
 
-from ovenproof.serve.verdict import Frozen
+from ovenproof.proof.verdict import Frozen
 from ovenproof.system.errors import OvenproofError
 from ovenproof.system.output import shown
 from ovenproof.system.project import write_text
 
 
-class Artifact(Frozen):
+class Upload(Frozen):
     id: str
     """The image's id or the SIF's hash, as `sha256:...`."""
     proven: bool
@@ -27,11 +27,11 @@ class Record(Frozen):
     recipe: str
     key: str
     repository: str
-    image: Artifact
-    sif: Artifact | None = None
+    image: Upload
+    sif: Upload | None = None
 
     @property
-    def artifacts(self) -> dict[str, Artifact]:
+    def artifacts(self) -> dict[str, Upload]:
         return {"image": self.image, **({"SIF": self.sif} if self.sif else {})}
 
     @classmethod

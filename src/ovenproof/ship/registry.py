@@ -1,4 +1,4 @@
-"""Reading and writing a registry with oras, under the engine's own login."""
+"""Reading and writing a registry with oras, under the container tool's own login."""
 
 import json
 import os
@@ -34,11 +34,11 @@ def takes_layer(registry: Registry, size_bytes: int) -> bool:
 
 
 @dataclass(frozen=True)
-class Client:
+class RegistryClient:
     registry: Registry
-    engine: str
+    tool: str
     login: Mapping[str, str]
-    """Variables that lead oras and cosign to the engine's credentials."""
+    """Variables that lead oras and cosign to the container tool's credentials."""
 
     def digest(self, reference: str) -> str | None:
         """None only if the registry says that it has no such thing. Any other failure is an error."""
@@ -84,21 +84,21 @@ class Client:
     def _output(self, result: subprocess.CompletedProcess[str], what: str) -> str:
         if result.returncode:
             last_words = indented(result.stderr.strip().splitlines()[-8:])
-            raise OvenproofError(f"oras could not {what}.\n{last_words}", self.registry.remedy(self.engine))
+            raise OvenproofError(f"oras could not {what}.\n{last_words}", self.registry.remedy(self.tool))
         return result.stdout
 
 
 @contextmanager
-def opened(registry: Registry, engine: str) -> Iterator[Client]:
+def opened(registry: Registry, tool: str) -> Iterator[RegistryClient]:
     """oras and cosign read Docker's logins. Podman's file has the same format, under another name."""
     require("oras")
     logins = podman_logins(os.environ)
-    if engine != "podman" or not logins.is_file():
-        yield Client(registry, engine, {})
+    if tool != "podman" or not logins.is_file():
+        yield RegistryClient(registry, tool, {})
         return
     with private_folder() as folder:
         (folder / "config.json").symlink_to(logins.absolute())
-        yield Client(registry, engine, {"DOCKER_CONFIG": str(folder)})
+        yield RegistryClient(registry, tool, {"DOCKER_CONFIG": str(folder)})
 
 
 def podman_logins(environment: Mapping[str, str]) -> Path:

@@ -16,13 +16,13 @@ def require_space(image_bytes: int) -> None:
     require_room(Path(tempfile.gettempdir()), 2 * image_bytes, "The SBOM", "give --no-sbom, or set TMPDIR to")
 
 
-def write(engine: str, image_id: str, name: str, version: str, out: Path) -> None:
-    """From a saved archive, which both engines can write and which needs no login."""
+def write(tool: str, image_id: str, name: str, version: str, out: Path) -> None:
+    """From a saved archive, which both container tools can write and which needs no login."""
     with private_folder() as scratch, activity("Listing the packages"):
         archive, remedy = scratch / "image.tar", "Check the free space in TMPDIR, or give --no-sbom."
         process.run(
-            [engine, "save", "--output", archive, image_id],
-            failure=f"{engine} could not save the image for syft.",
+            [tool, "save", "--output", archive, image_id],
+            failure=f"{tool} could not save the image for syft.",
             remedy=remedy,
         )
         about = ["--source-name", name, "--source-version", version]

@@ -3,7 +3,7 @@
 from collections.abc import Mapping, Sequence
 from dataclasses import dataclass
 
-from ovenproof.ship.registry import Client, require
+from ovenproof.ship.registry import RegistryClient, require
 from ovenproof.system import process
 
 KEY_VARIABLE = "COSIGN_KEY"
@@ -34,12 +34,12 @@ class Signer:
         how = ["--key", self.key, "--use-signing-config=false", "--tlog-upload=false"] if self.key else []
         return ["cosign", "sign", "--yes", *how, *(["--allow-http-registry"] * plain_http), *references]
 
-    def sign(self, client: Client, references: Sequence[str]) -> None:
+    def sign(self, client: RegistryClient, references: Sequence[str]) -> None:
         process.run(
             self.command(references, plain_http=client.registry.is_plain_http),
             env=client.login,
             failure=f"cosign could not sign with the {self.kind}.",
-            remedy=client.registry.remedy(client.engine),
+            remedy=client.registry.remedy(client.tool),
         )
 
 

@@ -9,12 +9,12 @@ from dataclasses import dataclass
 from pathlib import Path
 from typing import Any
 
+from ovenproof.models.model import public_name, short_name
+from ovenproof.proof.canary import MAKER, Canary
+from ovenproof.proof.verdict import PROBE
 from ovenproof.recipe.site import Site
-from ovenproof.serve import apptainer
-from ovenproof.serve.canary import MAKER, Canary
-from ovenproof.serve.launch import ALL_INTERFACES, LOOPBACK, Launch
-from ovenproof.serve.model import public_name, short_name
-from ovenproof.serve.verdict import PROBE
+from ovenproof.run import apptainer
+from ovenproof.run.launch import ALL_INTERFACES, LOOPBACK, Launch
 
 TEMPLATES = Path(__file__).with_name("templates")
 

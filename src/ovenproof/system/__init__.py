@@ -1,1 +1,1 @@
-"""Errors, output, paths, processes and the container engine."""
+"""Errors, output, paths, processes and the container tool."""

@@ -1,4 +1,4 @@
-"""The container engine: Docker, or Podman through its Docker-compatible API."""
+"""The container tool: Docker, or Podman through its Docker-compatible API."""
 
 import os
 import shutil
@@ -19,14 +19,15 @@ if TYPE_CHECKING:
     from docker import DockerClient
     from docker.models.images import Image
 
-ENGINES = ("docker", "podman")
-ENGINE_VARIABLE = "OVENPROOF_ENGINE"
+TOOLS = ("docker", "podman")
+TOOL_VARIABLES = ("OVENPROOF_CONTAINER_TOOL", "OVENPROOF_ENGINE")
+"""Both choose the container tool. The second is the older name."""
 OWNER_LABEL = "ovenproof.owner"
 API_TIMEOUT_SECONDS = 900  # Importing or removing a 20 GB image is one request.
 
 
 @dataclass(frozen=True)
-class ContainerEngine:
+class ContainerTool:
     name: str
     api: "DockerClient"
 
@@ -46,7 +47,7 @@ class ContainerEngine:
         return False
 
     def remove_container(self, name: str) -> None:
-        """Return once the container is gone, even if the engine was already removing it."""
+        """Return once the container is gone, even if the container tool was already removing it."""
         from docker.errors import APIError, NotFound
 
         deadline = time.monotonic() + 30
@@ -80,50 +81,50 @@ def owner_label() -> dict[str, str]:
 
 
 def preferred(name: str | None) -> str | None:
-    """The engine that a flag or the environment asks for, if either does."""
-    name = name or os.environ.get(ENGINE_VARIABLE)
-    if name and name not in ENGINES:
-        raise OvenproofError(f"'{name}' is not a container engine.", suggest(name, ENGINES))
+    """The container tool that a flag or the environment asks for, if either does."""
+    name = name or next(filter(None, map(os.environ.get, TOOL_VARIABLES)), None)
+    if name and name not in TOOLS:
+        raise OvenproofError(f"'{name}' is not a container tool.", suggest(name, TOOLS))
     return name or None
 
 
 def likely(name: str | None) -> str:
-    """The engine to write into a printed command, without contacting any."""
-    return preferred(name) or next(filter(shutil.which, ENGINES), ENGINES[0])
+    """The container tool to write into a printed command, without contacting any."""
+    return preferred(name) or next(filter(shutil.which, TOOLS), TOOLS[0])
 
 
 @contextmanager
-def connect(name: str | None = None) -> Iterator[ContainerEngine]:
-    """Connect to the named engine; by default to a running Docker, and failing that to Podman."""
+def connect(name: str | None = None) -> Iterator[ContainerTool]:
+    """Connect to the named container tool; by default to a running Docker, and failing that to Podman."""
     from docker.errors import DockerException
     from requests import RequestException
 
     with ExitStack() as stack:
-        engine = _first_that_answers(preferred(name), stack)
+        tool = _first_that_answers(preferred(name), stack)
         try:
-            yield engine
+            yield tool
         except (DockerException, RequestException, OvenproofError) as error:
-            remedy = f"Check the engine with `{engine.name} info`, then run this again."
-            if not engine.answers():  # Whatever else went wrong follows from this.
-                raise OvenproofError(f"{engine.name} stopped answering.", remedy) from error
+            remedy = f"Check the container tool with `{tool.name} info`, then run this again."
+            if not tool.answers():  # Whatever else went wrong follows from this.
+                raise OvenproofError(f"{tool.name} stopped answering.", remedy) from error
             if isinstance(error, OvenproofError):
                 raise
             raise OvenproofError(
-                f"{engine.name} failed: {getattr(error, 'explanation', error)}", remedy
+                f"{tool.name} failed: {getattr(error, 'explanation', error)}", remedy
             ) from error
 
 
-def _first_that_answers(name: str | None, stack: ExitStack) -> ContainerEngine:
+def _first_that_answers(name: str | None, stack: ExitStack) -> ContainerTool:
     causes = []
-    for candidate in [name] if name else ENGINES:
+    for candidate in [name] if name else TOOLS:
         try:
             process.require(candidate, "")
             client = _podman_client() if candidate == "podman" else _docker_client()
-            return ContainerEngine(candidate, stack.enter_context(client))
+            return ContainerTool(candidate, stack.enter_context(client))
         except OvenproofError as error:
             causes.append(error.cause)
     raise OvenproofError(
-        "No container engine answers. " + " ".join(causes),
+        "No container tool answers. " + " ".join(causes),
         "Start Docker (`sudo systemctl start docker`) and be in its group, "
         "or install Podman (`sudo apt-get install podman`).",
     )

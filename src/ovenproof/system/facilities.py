@@ -20,7 +20,7 @@ NAMESPACE_SETTINGS = (
     "kernel.unprivileged_userns_clone",
     "kernel.apparmor_restrict_unprivileged_userns",
 )
-_ENGINE_FACTS = {
+_TOOL_FACTS = {
     "docker": "{{.ServerVersion}} {{.DockerRootDir}}",
     "podman": "{{.Version.Version}} {{.Store.GraphRoot}}",
 }
@@ -47,7 +47,7 @@ class Disk:
 class Facilities:
     gpus: tuple[host.Gpu, ...] = ()
     root_user: bool = False
-    engines: Mapping[str, Reply] = field(default_factory=dict)
+    tools: Mapping[str, Reply] = field(default_factory=dict)
     buildkit: Reply | None = None
     mksquashfs: Reply | None = None
     apptainer: Reply | None = None
@@ -73,13 +73,13 @@ def survey(
     project: Path, buildkit: Callable[[], str], mksquashfs: Callable[[], str], system: Path = Path("/")
 ) -> Facilities:
     """`buildkit` and `mksquashfs` find those programs as a build would. Files are read under `system`."""
-    engines, folders = {}, {"project": project, "temporary files": Path(tempfile.gettempdir())}
-    for name, facts in _ENGINE_FACTS.items():
+    tools, folders = {}, {"project": project, "temporary files": Path(tempfile.gettempdir())}
+    for name, facts in _TOOL_FACTS.items():
         # Without its daemon, `docker info` may only say that the template failed. `version` says why.
         reply = ask(name, "version")
         if reply := ask(name, "info", "--format", facts) if reply and reply.ok else reply:
             version, _, storage = reply.text.partition(" ")
-            engines[name] = Reply(True, version) if reply.ok else reply
+            tools[name] = Reply(True, version) if reply.ok else reply
             folders |= {f"{name} images": Path(storage)} if reply.ok and storage else {}
     runtime = apptainer.find()
     nvidia_smi = ask("nvidia-smi", "--query-gpu=memory.used", "--format=csv,noheader,nounits")
@@ -92,8 +92,8 @@ def survey(
         # A broken driver can hang nvidia-smi, so it is not asked twice.
         gpus=(*(host.nvidia_gpus() if nvidia_smi and nvidia_smi.ok else ()), *host.amd_gpus(kfd_nodes)),
         root_user=os.geteuid() == 0,
-        engines=engines,
-        buildkit=_found(buildkit) if "docker" in engines else None,
+        tools=tools,
+        buildkit=_found(buildkit) if "docker" in tools else None,
         mksquashfs=_found(mksquashfs),
         apptainer=ask(str(runtime.path), "--version") if runtime else None,
         apptainer_setuid=bool(
@@ -160,7 +160,7 @@ def _is_nvidia_gpu(device: Path) -> bool:
 
 
 def _disk(path: Path, system: Path) -> Disk | None:
-    """None for a folder that is not on this host, as a remote engine's is."""
+    """None for a folder that is not on this host, as a remote container tool's is."""
     try:
         free = shutil.disk_usage(path).free
     except OSError:

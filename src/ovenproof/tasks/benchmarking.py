@@ -36,7 +36,7 @@ def bench(
 ) -> int:
     """Load-test a recipe's profiles side by side."""
     from ovenproof.image.builder import BuildOptions
-    from ovenproof.serve.bench import results
+    from ovenproof.proof.bench import results
     from ovenproof.workflows import bench as workflow
     from ovenproof.workflows.request import Request
 

@@ -23,9 +23,9 @@ def check(
     json: flags.Json = False,
 ) -> int:
     """Will it build, start and fit? Checks one recipe, or every recipe and profile."""
+    from ovenproof.models.model import with_model
+    from ovenproof.recipe import selection
     from ovenproof.recipe.site import load_site
-    from ovenproof.serve.model import with_model
-    from ovenproof.workflows import selection
     from ovenproof.workflows.check import Wanted, check_all, check_one
 
     wanted = Wanted(load_site(call.project, site) if site else None, gpu, gpus, driver)

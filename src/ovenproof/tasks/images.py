@@ -30,8 +30,8 @@ def build(
     from ovenproof.image import sizes
     from ovenproof.image.builder import BuildOptions
     from ovenproof.image.remote import Registry
+    from ovenproof.recipe import selection
     from ovenproof.system.containers import connect
-    from ovenproof.workflows import selection
     from ovenproof.workflows.build import Built, ensure
     from ovenproof.workflows.build_all import ensure_each
 
@@ -45,14 +45,14 @@ def build(
 
         results = build_definitions(call.project, recipes, options, carry_on=all_)
     else:
-        with connect(builder) as engine:
+        with connect(builder) as tool:
             results = (
-                ensure_each(call.project, recipes, engine, options)
+                ensure_each(call.project, recipes, tool, options)
                 if all_
-                else [ensure(call.project, recipes[0], engine, options)]
+                else [ensure(call.project, recipes[0], tool, options)]
             )
             if not all_ and isinstance(results[0], Built) and results[0].rebuilt and not json:
-                say(sizes.summary(engine, results[0].id))
+                say(sizes.summary(tool, results[0].id))
     if json:
         print_json([asdict(each) for each in results] if all_ else asdict(results[0]))
     else:

@@ -20,7 +20,7 @@ def lock(
     json: flags.Json = False,
 ) -> None:
     """Pin a recipe's base, commits, Python packages and files in NAME.lock."""
-    from ovenproof.workflows import selection
+    from ovenproof.recipe import selection
     from ovenproof.workflows.lock import write_lock
 
     named = selection.one(call.project, recipe, set_)

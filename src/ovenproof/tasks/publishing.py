@@ -20,7 +20,7 @@ RegistryFlag = Annotated[str | None, Flag("HOST/PATH to publish under. The recip
 SignKey = Annotated[str | None, Flag("FILE or KMS address of a cosign key. By default, COSIGN_KEY.")]
 NoSif = Annotated[bool, Flag("Leave the SIF out.")]
 NoSbom = Annotated[bool, Flag("Attach no SBOM, and so need no syft.")]
-Builder = Annotated[str | None, Flag("ENGINE: docker or podman. By default, whichever answers.")]
+Builder = Annotated[str | None, Flag("TOOL: docker or podman. By default, whichever answers.")]
 Summary = Annotated[str | None, Flag("FILE to add a summary to, in Markdown.")]
 HEADER = ["WHAT", "PROVEN", "REFERENCE", "MOVING TAG", "DIGEST"]
 
@@ -42,10 +42,10 @@ def publish(
 ) -> None:
     """Push a recipe's image and SIF, if they have passed `smoke`. With --dry, only say what would go."""
     from ovenproof.image.builder import BuildOptions
+    from ovenproof.recipe import selection
     from ovenproof.ship.signing import signer
     from ovenproof.system.containers import connect
     from ovenproof.workflows import publish as workflow
-    from ovenproof.workflows import selection
 
     options = workflow.PublishOptions(
         _registry(registry),
@@ -58,8 +58,8 @@ def publish(
         building=BuildOptions(host_network=host_network),
     )
     named = selection.one(call.project, recipe, set_)
-    with connect(builder) as engine:
-        _report(workflow.publish(call.project, named, engine, options), options, json=json)
+    with connect(builder) as tool:
+        _report(workflow.publish(call.project, named, tool, options), options, json=json)
 
 
 @task("release")
@@ -126,9 +126,8 @@ def matrix(
     json: flags.Json = False,
 ) -> None:
     """Say which CI runner releases each recipe, and which recipes have none."""
-    from ovenproof.recipe import catalogue
+    from ovenproof.recipe import catalogue, selection
     from ovenproof.workflows import release as workflow
-    from ovenproof.workflows import selection
 
     recipes = selection.one_or_all(call.project, recipe, set_, everything=recipe is None)
     names = [*catalogue.names(call.project.recipe_folders), *(each.name for each in recipes)]

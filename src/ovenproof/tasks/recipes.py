@@ -12,7 +12,7 @@ from ovenproof.tasks.decorator import Call, Flag, task
 @task("list", runs_dry=True)
 def list_(call: Call, json: flags.Json = False) -> int:
     """List the recipes."""
-    from ovenproof.workflows import selection
+    from ovenproof.recipe import selection
 
     recipes, errors = selection.loadable(call.project)
     rows = [selection.summary(each) for each in recipes]
@@ -35,8 +35,7 @@ def show(
     json: flags.Json = False,
 ) -> None:
     """Print one recipe, with inheritance, the profile and --set applied."""
-    from ovenproof.recipe import export
-    from ovenproof.workflows import selection
+    from ovenproof.recipe import export, selection
 
     resolved = selection.one(call.project, recipe, set_, profile).recipe
     if json:
@@ -52,7 +51,7 @@ def init(
     extends: Annotated[str, Flag("NAME of the recipe to start from.")] = "vllm-openai",
 ) -> None:
     """Write a starter recipe."""
-    from ovenproof.workflows.starter import write_starter
+    from ovenproof.recipe.starter import write_starter
 
     path = write_starter(call.project, recipe, extends)
     say(f"Wrote {shown(path)}. Edit it, then run `smoke --recipe {recipe}`.")

@@ -20,10 +20,10 @@ def fetch(
     json: flags.Json = False,
 ) -> None:
     """Download a recipe's model, or the one that --model names, and print its folder."""
+    from ovenproof.models import download
+    from ovenproof.models.model import choose
+    from ovenproof.recipe import selection
     from ovenproof.recipe.serving import Serve
-    from ovenproof.serve import download
-    from ovenproof.serve.model import choose
-    from ovenproof.workflows import selection
 
     serve = (
         Serve() if model and not recipe else selection.one(call.project, recipe, set_, profile).recipe.serve

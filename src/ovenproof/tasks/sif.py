@@ -19,14 +19,14 @@ def sif(
     image: Annotated[str | None, Flag("REF of any local image, in place of --recipe.")] = None,
     out: Annotated[str | None, Flag("FILE to write. By default, images/NAME/NAME.sif.")] = None,
     compression: Annotated[str, Flag("gzip, or zstd: faster, but SingularityCE cannot read it.")] = "gzip",
-    builder: Annotated[str | None, Flag("ENGINE: docker or podman. By default, whichever answers.")] = None,
+    builder: Annotated[str | None, Flag("TOOL: docker or podman. By default, whichever answers.")] = None,
     host_network: flags.HostNetwork = False,
     force: flags.Force = False,
     json: flags.Json = False,
 ) -> None:
     """Make a SIF for Apptainer and Singularity, from a recipe's image or any local image."""
     from ovenproof.image.builder import BuildOptions
-    from ovenproof.workflows import selection
+    from ovenproof.recipe import selection
     from ovenproof.workflows.sif import ensure_sif, sif_of_image, sif_of_recipe
 
     if image and (recipe or set_):

@@ -8,14 +8,15 @@ from pathlib import Path
 
 from ovenproof.engines import server_of
 from ovenproof.image.builder import BuildOptions
+from ovenproof.models import model, weights
+from ovenproof.proof import probe
+from ovenproof.proof.bench import load_test, results
+from ovenproof.proof.bench.results import Results
+from ovenproof.proof.verdict import Verdict
 from ovenproof.recipe.schema import Accelerator, NamedRecipe
 from ovenproof.recipe.serving import Workload
 from ovenproof.recipe.validate import is_folder
-from ovenproof.serve import model, probe, weights
-from ovenproof.serve.bench import load_test, results
-from ovenproof.serve.bench.results import Results
-from ovenproof.serve.launch import api_key, launch
-from ovenproof.serve.verdict import Verdict
+from ovenproof.run.launch import api_key, launch
 from ovenproof.system.errors import OvenproofError, suggest
 from ovenproof.system.host import this_host
 from ovenproof.system.output import say, shown
@@ -119,7 +120,7 @@ def keep(request: Request, measured: Results, out: Path | None) -> None:
     if not find_spec("matplotlib"):
         say("For a plot too, install the extra: pip install 'ovenproof[plot]'")
     elif measured.points:
-        from ovenproof.serve.bench import plot
+        from ovenproof.proof.bench import plot
 
         plot.draw(measured, path.with_suffix(".png"))
         say(f"Plot: {shown(path.with_suffix('.png'))}")

@@ -10,7 +10,7 @@ from ovenproof.image.builder import BuildOptions
 from ovenproof.image.pins import Pins
 from ovenproof.recipe.schema import NamedRecipe
 from ovenproof.system import host, process
-from ovenproof.system.containers import ContainerEngine
+from ovenproof.system.containers import ContainerTool
 from ovenproof.system.errors import OvenproofError
 from ovenproof.system.output import labelled, say
 from ovenproof.system.project import Project
@@ -20,11 +20,11 @@ MIB_PER_BUILD = 4096
 
 
 def ensure_each(
-    project: Project, recipes: Sequence[NamedRecipe], engine: ContainerEngine, options: BuildOptions
+    project: Project, recipes: Sequence[NamedRecipe], tool: ContainerTool, options: BuildOptions
 ) -> list[Built | Failed]:
     """BuildKit runs a step that two builds share only once. Podman would run it twice, so it takes turns."""
     here = host.this_host()
-    workers = max(1, min(here.cores, here.memory_mib // MIB_PER_BUILD)) if engine.name == "docker" else 1
+    workers = max(1, min(here.cores, here.memory_mib // MIB_PER_BUILD)) if tool.name == "docker" else 1
     # Recipes share bases, which must not be fetched twice; and a compile sizes its jobs from all free memory.
     resolving, compiling = Lock(), Lock()
 
@@ -32,11 +32,11 @@ def ensure_each(
         with labelled(named.name):
             try:
                 pins: Pins | None = None
-                if options.fresh or existing(project, named, engine) is None:
+                if options.fresh or existing(project, named, tool) is None:
                     with resolving:
-                        pins = resolve(project, named, engine, fresh=options.fresh)
+                        pins = resolve(project, named, tool, fresh=options.fresh)
                 with compiling if named.recipe.sources else nullcontext():
-                    return ensure(project, named, engine, options, pins)
+                    return ensure(project, named, tool, options, pins)
             except OvenproofError as error:
                 say(f"error: {error}")
                 return Failed(named.name, str(error))

@@ -9,11 +9,11 @@ from pathlib import Path
 
 from ovenproof.advice.check import models
 from ovenproof.image.builder import BuildOptions
+from ovenproof.models.model import local_folder
+from ovenproof.proof.canary import MAKER, Canary, canary_for
 from ovenproof.recipe.schema import NamedRecipe
 from ovenproof.recipe.serving import Serve
-from ovenproof.serve.canary import MAKER, Canary, canary_for
-from ovenproof.serve.launch import launch
-from ovenproof.serve.model import local_folder
+from ovenproof.run.launch import launch
 from ovenproof.system import process
 from ovenproof.system.errors import OvenproofError
 from ovenproof.system.output import activity, indented, say

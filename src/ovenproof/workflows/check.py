@@ -12,18 +12,18 @@ from ovenproof.advice.check import FIT, Step, alternatives, images, judge, model
 from ovenproof.advice.check.case import Case
 from ovenproof.advice.check.target import Target
 from ovenproof.advice.findings import Finding, Severity
+from ovenproof.models import weights
+from ovenproof.models.model import local_folder, with_model
+from ovenproof.recipe import selection
 from ovenproof.recipe.locked import locked
 from ovenproof.recipe.schema import NamedRecipe
 from ovenproof.recipe.serving import Serve
 from ovenproof.recipe.site import Site
 from ovenproof.recipe.validate import is_folder
-from ovenproof.serve import weights
-from ovenproof.serve.model import local_folder, with_model
 from ovenproof.system import host
 from ovenproof.system.errors import OvenproofError
 from ovenproof.system.output import say
 from ovenproof.system.project import Project
-from ovenproof.workflows import selection
 
 
 @dataclass(frozen=True)

@@ -13,10 +13,10 @@ from ovenproof.recipe import catalogue
 from ovenproof.recipe.load import image_name
 from ovenproof.render.dockerfile import BOOTSTRAPPED
 from ovenproof.render.plan import RECIPE_LABEL
-from ovenproof.serve.container import cache_volume
+from ovenproof.run.container import cache_volume
 from ovenproof.ship import bundle
 from ovenproof.system import containers, scratch
-from ovenproof.system.containers import ContainerEngine
+from ovenproof.system.containers import ContainerTool
 from ovenproof.system.errors import OvenproofError
 from ovenproof.system.output import say
 from ovenproof.system.project import Project
@@ -36,11 +36,11 @@ def clean(project: Project, recipe: str | None, *, dry: bool) -> tuple[list[Left
     names = _names(project, recipe)
     removed, whole = [], True
     with ExitStack() as stack:
-        engines, silent = _engines(stack)
+        tools, silent = _tools(stack)
         for name in names:
             if not dry:
                 stack.enter_context(project.outputs(name).exclusively())
-        found = [each for engine in engines for each in _in_engine(engine, names, bases=recipe is None)]
+        found = [each for tool in tools for each in _in_tool(tool, names, bases=recipe is None)]
         for leftover in found:
             try:
                 if not dry:
@@ -70,26 +70,24 @@ def _names(project: Project, recipe: str | None) -> list[str]:
     return [name] if name in built_here else []
 
 
-def _engines(stack: ExitStack) -> tuple[list[ContainerEngine], list[str]]:
+def _tools(stack: ExitStack) -> tuple[list[ContainerTool], list[str]]:
     """Those that answer, and the names of those that are installed and do not."""
-    engines, silent, chosen = [], [], containers.preferred(None)
-    for name in filter(shutil.which, [chosen] if chosen else containers.ENGINES):
+    tools, silent, chosen = [], [], containers.preferred(None)
+    for name in filter(shutil.which, [chosen] if chosen else containers.TOOLS):
         try:
-            engines.append(stack.enter_context(containers.connect(name)))
+            tools.append(stack.enter_context(containers.connect(name)))
         except OvenproofError:
             silent.append(name)
-    return engines, silent
+    return tools, silent
 
 
-def _in_engine(engine: ContainerEngine, names: Sequence[str], *, bases: bool) -> Iterator[Leftover]:
-    api = engine.api.api
-    for container in engine.abandoned_containers():
-        yield Leftover(f"{engine.name} container", container, partial(engine.remove_container, container))
+def _in_tool(tool: ContainerTool, names: Sequence[str], *, bases: bool) -> Iterator[Leftover]:
+    api = tool.api.api
+    for container in tool.abandoned_containers():
+        yield Leftover(f"{tool.name} container", container, partial(tool.remove_container, container))
     for volume in api.volumes(filters={"label": RECIPE_LABEL})["Volumes"] or []:
         if volume["Name"] in map(cache_volume, names):
-            yield Leftover(
-                f"{engine.name} volume", volume["Name"], partial(api.remove_volume, volume["Name"])
-            )
+            yield Leftover(f"{tool.name} volume", volume["Name"], partial(api.remove_volume, volume["Name"]))
 
     ours, base_tags, others_remain = [], [], False
     for image in api.images():
@@ -108,7 +106,7 @@ def _in_engine(engine: ContainerEngine, names: Sequence[str], *, bases: bool) ->
                 else:
                     others_remain = True
     for tag in ours + (base_tags if bases and ours and not others_remain else []):
-        yield Leftover(f"{engine.name} image", tag, partial(api.remove_image, tag))
+        yield Leftover(f"{tool.name} image", tag, partial(api.remove_image, tag))
 
 
 def _on_disk(project: Project, names: Sequence[str], *, keep_marks: bool) -> Iterator[Leftover]:

@@ -5,13 +5,13 @@ from dataclasses import dataclass, replace
 from pathlib import Path
 
 from ovenproof.image.builder import BuildOptions
+from ovenproof.models import download, model, weights
+from ovenproof.proof.bench import load_test
+from ovenproof.proof.verdict import Subject, probe_settings
 from ovenproof.recipe.schema import Engine, NamedRecipe
 from ovenproof.recipe.site import Site
 from ovenproof.recipe.validate import is_folder
-from ovenproof.serve import download, model, weights
-from ovenproof.serve.bench import load_test
-from ovenproof.serve.launch import MODEL, launch
-from ovenproof.serve.verdict import Subject, probe_settings
+from ovenproof.run.launch import MODEL, launch
 from ovenproof.ship import bundle, slurm
 from ovenproof.ship.slurm import CanaryTest, Job
 from ovenproof.system.apptainer import APPTAINER

@@ -11,14 +11,15 @@ from dataclasses import dataclass
 from pathlib import Path
 from typing import Any
 
+from ovenproof.advice.explain import explanation
 from ovenproof.image.builder import BuildOptions
+from ovenproof.models import download
+from ovenproof.proof import probe
+from ovenproof.proof.verdict import PROBE, Check, Subject, Verdict, probe_settings
 from ovenproof.recipe.schema import NamedRecipe
-from ovenproof.serve import download, probe
-from ovenproof.serve.launch import LOOPBACK, Invocation, Launch, launch
-from ovenproof.serve.verdict import PROBE, Check, Subject, Verdict, probe_settings
+from ovenproof.run.launch import LOOPBACK, Invocation, Launch, launch
 from ovenproof.system import process
 from ovenproof.system.output import activity, say
-from ovenproof.workflows.explain import explanation
 from ovenproof.workflows.request import Request
 from ovenproof.workflows.runtimes import Artifact, Runtime
 

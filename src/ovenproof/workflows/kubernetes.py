@@ -4,9 +4,9 @@ import re
 from pathlib import Path
 
 from ovenproof.image import identity
+from ovenproof.models import model
 from ovenproof.recipe.validate import is_folder
-from ovenproof.serve import model
-from ovenproof.serve.launch import launch
+from ovenproof.run.launch import launch
 from ovenproof.ship.kubernetes import Deployment
 from ovenproof.system.errors import OvenproofError
 from ovenproof.system.output import say

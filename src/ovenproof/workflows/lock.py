@@ -6,6 +6,7 @@ from dataclasses import dataclass
 from pathlib import Path
 
 import ovenproof
+from ovenproof.advice.explain import diagnosed
 from ovenproof.image.lock import keep, resolve
 from ovenproof.recipe import locked
 from ovenproof.recipe.lock import UNPINNED, Lock
@@ -14,7 +15,6 @@ from ovenproof.system.containers import connect
 from ovenproof.system.errors import OvenproofError
 from ovenproof.system.output import shown
 from ovenproof.system.project import Outputs, Project, write_text
-from ovenproof.workflows.explain import diagnosed
 
 
 @dataclass(frozen=True)
@@ -44,8 +44,8 @@ def write_lock(
             if folder:  # The pins that stay are installed from it, and may have left their index.
                 keep.keep(keep.wanted(recipe, lock), folder, earlier)
             lock = lock.model_copy(update={"kept": folder and str(folder)})
-            with connect() as engine, diagnosed(outputs.build_log):
-                lock = resolve.resolve(recipe, lock, engine, outputs, host_network=host_network)
+            with connect() as tool, diagnosed(outputs.build_log):
+                lock = resolve.resolve(recipe, lock, tool, outputs, host_network=host_network)
         files = keep.wanted(recipe, lock)
         if folder:
             keep.keep(files, folder, earlier)

@@ -11,26 +11,27 @@ from pathlib import Path
 
 from ovenproof.advice.check import secrets
 from ovenproof.advice.check.case import Case
-from ovenproof.image import identity
+from ovenproof.image import identity, wheel_sharing
 from ovenproof.image.builder import BuildOptions
 from ovenproof.image.identity import LATEST
 from ovenproof.image.pins import Pins, pinned
 from ovenproof.image.remote import Registry
 from ovenproof.image.sif.stored import Sif
+from ovenproof.proof import evidence
+from ovenproof.proof.evidence import Evidence
+from ovenproof.proof.verdict import Verdict
 from ovenproof.recipe.locked import locked
 from ovenproof.recipe.schema import NamedRecipe, Recipe
 from ovenproof.recipe.serving import Serve
-from ovenproof.serve.verdict import Verdict
-from ovenproof.ship import proof, registry, sbom
-from ovenproof.ship.proof import Evidence
-from ovenproof.ship.publish import Release, present, upload
-from ovenproof.ship.record import Artifact, Record
+from ovenproof.ship import registry, sbom
+from ovenproof.ship.publish import Shipment, present, upload
+from ovenproof.ship.record import Record, Upload
 from ovenproof.ship.signing import Signer
-from ovenproof.system.containers import ContainerEngine
+from ovenproof.system.containers import ContainerTool
 from ovenproof.system.errors import OvenproofError
 from ovenproof.system.output import say, shown, size
 from ovenproof.system.project import Project
-from ovenproof.workflows import build, wheels
+from ovenproof.workflows import build
 from ovenproof.workflows.build import Built
 from ovenproof.workflows.sif import existing_sif
 
@@ -61,38 +62,36 @@ class Published:
     wheels: list[str]
 
 
-def publish(
-    project: Project, named: NamedRecipe, engine: ContainerEngine, options: PublishOptions
-) -> Published:
+def publish(project: Project, named: NamedRecipe, tool: ContainerTool, options: PublishOptions) -> Published:
     """Nothing is built here: what goes out is what was tested."""
-    outputs, built = project.outputs(named.name), build.existing(project, named, engine)
+    outputs, built = project.outputs(named.name), build.existing(project, named, tool)
     if built is None:
         raise OvenproofError(
-            f"{engine.name} has no image of {named.name} as the recipe now stands.",
+            f"{tool.name} has no image of {named.name} as the recipe now stands.",
             f"`smoke --recipe {named.name}` builds and tests it. Give both tasks the same --set.",
         )
     named = locked(named)
     with nullcontext() if options.dry else outputs.exclusively():
         pins = Pins.read(outputs.pins)
-        release = _release(project, named, pins, built, engine, options)
+        shipment = _shipment(project, named, pins, built, tool, options)
         options.check_tools()
         if options.sbom:
             sbom.require_space(built.size_bytes)
-        shared = wheels.shareable(named, pins, engine) if options.wheels else []
-        with registry.opened(options.registry, engine.name) as client:
-            record = present(client, release.record)
+        shared = wheel_sharing.shareable(named, pins, tool) if options.wheels else []
+        with registry.opened(options.registry, tool.name) as client:
+            record = present(client, shipment.record)
             if not options.dry:
                 for each in shared:
                     if client.digest(each.reference(options.registry)) is None:
-                        wheels.push(each, built.id, outputs, engine, options.registry, options.building)
-                release = replace(release, record=record)
-                record = upload(client, engine, release, options.signer, with_sbom=options.sbom)
+                        wheel_sharing.push(each, built.id, outputs, tool, options.registry, options.building)
+                shipment = replace(shipment, record=record)
+                record = upload(client, tool, shipment, options.signer, with_sbom=options.sbom)
                 record.write(outputs.published)
-    return Published(record, release.verdicts, [each.reference(options.registry) for each in shared])
+    return Published(record, shipment.verdicts, [each.reference(options.registry) for each in shared])
 
 
 def published_reference(project: Project, named: NamedRecipe) -> str | None:
-    """HOST/PATH/NAME@sha256:... if the recipe was published as it is now. No network, and no engine."""
+    """HOST/PATH/NAME@sha256:... if the recipe was published as it is now. No network, and no Docker."""
     outputs = project.outputs(named.name)
     record = Record.read(outputs.published)
     target = identity.target(named, Pins.read(outputs.pins)) if record else None
@@ -103,19 +102,19 @@ def published_reference(project: Project, named: NamedRecipe) -> str | None:
     return f"{record.repository}@{record.image.digest}"
 
 
-def _release(
+def _shipment(
     project: Project,
     named: NamedRecipe,
     pins: Pins,
     built: Built,
-    engine: ContainerEngine,
+    tool: ContainerTool,
     options: PublishOptions,
-) -> Release:
+) -> Shipment:
     reports, key = project.outputs(named.name).reports, built.tag.rpartition(":")[2]
-    sif = _sif(project, named, built, engine.name, options.registry) if options.sif else None
-    verdicts = [proof.as_of_now(each, named.recipe) for each in proof.read(reports)]
-    of_image = proof.of_image(verdicts, built.id)
-    of_sif = proof.of_sif(verdicts, sif.sha256) if sif else Evidence(())
+    sif = _sif(project, named, built, tool.name, options.registry) if options.sif else None
+    verdicts = [evidence.as_of_now(each, named.recipe) for each in evidence.read(reports)]
+    of_image = evidence.of_image(verdicts, built.id)
+    of_sif = evidence.of_sif(verdicts, sif.sha256) if sif else Evidence(())
     test = f"Run `smoke --recipe {named.name}"
     elsewhere = f"or copy the verdict.json of a bundle's job into {shown(reports)}/."
     _judge(f"The image {built.tag}", of_image, f"{test}`, {elsewhere}", options)
@@ -136,14 +135,14 @@ def _release(
         recipe=named.name,
         key=key,
         repository=f"{options.registry}/{named.name}",
-        image=Artifact(id=built.id, proven=of_image.proves, tags=(key, LATEST)),
-        sif=Artifact(id=f"sha256:{sif.sha256}", proven=of_sif.proves, tags=sif_tags) if sif else None,
+        image=Upload(id=built.id, proven=of_image.proves, tags=(key, LATEST)),
+        sif=Upload(id=f"sha256:{sif.sha256}", proven=of_sif.proves, tags=sif_tags) if sif else None,
     )
-    created = engine.api.images.get(built.id).attrs["Created"]
-    return Release(record, _in_utc(created), sif.path if sif else None, _portable(recipe, named), attached)
+    created = tool.api.images.get(built.id).attrs["Created"]
+    return Shipment(record, _in_utc(created), sif.path if sif else None, _portable(recipe, named), attached)
 
 
-def _sif(project: Project, named: NamedRecipe, built: Built, engine: str, to: Registry) -> Sif | None:
+def _sif(project: Project, named: NamedRecipe, built: Built, tool: str, to: Registry) -> Sif | None:
     sif = existing_sif(project, named)
     if sif is None or sif.image_id not in (None, built.id):
         say(f"This image has no SIF, so none is published. `sif --recipe {named.name}` makes one.")
@@ -154,7 +153,7 @@ def _sif(project: Project, named: NamedRecipe, built: Built, engine: str, to: Re
     if sif.image_id is None:
         say(
             "warning: the SIF was built from the definition, so its base and packages may differ from the "
-            f"image's. `sif --recipe {named.name} --builder {engine}` converts the image itself."
+            f"image's. `sif --recipe {named.name} --builder {tool}` converts the image itself."
         )
     return sif
 

@@ -21,7 +21,7 @@ KINDS = ("cpu", "cuda", "rocm")
 
 
 @dataclass(frozen=True)
-class Job:
+class MatrixEntry:
     recipe: str
     kind: str
     runner: tuple[str, ...]
@@ -30,7 +30,7 @@ class Job:
 
 @dataclass(frozen=True)
 class Matrix:
-    jobs: list[Job]
+    jobs: list[MatrixEntry]
     left_out: dict[str, str]
     """Why a recipe cannot be proven, and so is not published."""
 
@@ -63,7 +63,7 @@ def matrix(recipes: Sequence[NamedRecipe], labels: Mapping[str, tuple[str, ...]]
         elif not runner:
             result.left_out[named.name] = f"no {kind} runner is named to test it on"
         else:
-            result.jobs.append(Job(named.name, kind, runner))
+            result.jobs.append(MatrixEntry(named.name, kind, runner))
     return result
 
 
@@ -78,10 +78,10 @@ def release(
     options.check_tools()
     if options.sif:
         apptainer.require()
-    with containers.connect(builder) as engine, registry.opened(options.registry, engine.name) as client:
+    with containers.connect(builder) as tool, registry.opened(options.registry, tool.name) as client:
         repository = f"{options.registry}/{named.name}"
         latest = client.digest(f"{repository}:{identity.LATEST}")
-        pins = build.resolve(project, named, engine, fresh=options.building.fresh)
+        pins = build.resolve(project, named, tool, fresh=options.building.fresh)
         target = identity.target(named, pins)
         assert target
         if digest := client.digest(f"{repository}:{target.key}"):
@@ -94,10 +94,10 @@ def release(
             return f"{repository}:{target.key}@{digest}"
 
         building = replace(options.building, fresh=False, wheels=options.registry if options.wheels else None)
-        build.ensure(project, named, engine, building, resolved=pins)
-        for runtime in [engine.name, *([APPTAINER] if options.sif else [])]:
+        build.ensure(project, named, tool, building, resolved=pins)
+        for runtime in [tool.name, *([APPTAINER] if options.sif else [])]:
             if runtime == APPTAINER:
-                ensure_sif(project, named, building, builder=engine.name)
+                ensure_sif(project, named, building, builder=tool.name)
             (verdict,) = smoke.smoke_one(request, str(named.path), runtime, building).verdicts
             say(str(verdict))
             if not verdict.passed:
@@ -105,4 +105,4 @@ def release(
                     f"{named.name} failed its smoke test under {runtime}, so nothing was published.",
                     "The verdict and the log are named above.",
                 )
-        return publish(project, named, engine, replace(options, building=building))
+        return publish(project, named, tool, replace(options, building=building))

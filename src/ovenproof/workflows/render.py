@@ -4,13 +4,13 @@ from collections.abc import Sequence
 from dataclasses import dataclass
 from pathlib import Path
 
+from ovenproof.recipe import selection
 from ovenproof.recipe.locked import locked
 from ovenproof.render.context import DEFINITION, DOCKERFILE, Context, render
 from ovenproof.render.files import FOLDER, RECORDS_FOLDER
 from ovenproof.system.errors import OvenproofError
 from ovenproof.system.output import say, shown
 from ovenproof.system.project import Project
-from ovenproof.workflows import selection
 
 
 @dataclass(frozen=True)

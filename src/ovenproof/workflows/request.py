@@ -5,15 +5,15 @@ from contextlib import suppress
 from dataclasses import dataclass
 from pathlib import Path, PurePosixPath
 
+from ovenproof.models.model import is_same, local_folder, public_name, required, with_model
+from ovenproof.proof.verdict import Subject, serve_key
+from ovenproof.recipe import selection
 from ovenproof.recipe.load import load
 from ovenproof.recipe.schema import NamedRecipe
 from ovenproof.recipe.site import Site, load_site
 from ovenproof.recipe.validate import is_folder
-from ovenproof.serve.model import is_same, local_folder, public_name, required, with_model
-from ovenproof.serve.verdict import Subject, serve_key
 from ovenproof.system.errors import OvenproofError
 from ovenproof.system.project import Project
-from ovenproof.workflows import selection
 from ovenproof.workflows.check import gate
 
 

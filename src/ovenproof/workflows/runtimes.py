@@ -14,17 +14,17 @@ from ovenproof.image import identity
 from ovenproof.image.builder import BuildOptions
 from ovenproof.recipe.schema import NamedRecipe
 from ovenproof.render.plan import RECIPE_LABEL
-from ovenproof.serve import apptainer
-from ovenproof.serve.container import ContainerRun, cache_volume, gpu_selection
-from ovenproof.serve.launch import API_KEY, Invocation, Launch, api_key
+from ovenproof.run import apptainer
+from ovenproof.run.container import ContainerRun, cache_volume, gpu_selection
+from ovenproof.run.launch import API_KEY, Invocation, Launch, api_key
 from ovenproof.system import containers
 from ovenproof.system.apptainer import APPTAINER, PROGRAMS
-from ovenproof.system.containers import ContainerEngine
+from ovenproof.system.containers import ContainerTool
 from ovenproof.system.errors import OvenproofError, suggest
 from ovenproof.system.project import Project
 from ovenproof.workflows import build, sif
 
-RUNTIMES = (*containers.ENGINES, APPTAINER)
+RUNTIMES = (*containers.TOOLS, APPTAINER)
 
 
 @dataclass(frozen=True)
@@ -63,13 +63,13 @@ def opened(project: Project, name: str | None) -> Iterator[Runtime]:
     if _wants_apptainer(name):
         yield _Apptainer(project)
     else:
-        with containers.connect(name) as engine:
-            engine.remove_abandoned_containers()
-            yield _Containers(project, engine)
+        with containers.connect(name) as tool:
+            tool.remove_abandoned_containers()
+            yield _Containers(project, tool)
 
 
 def printed_command(project: Project, name: str | None, launch: Launch, host: str, port: int) -> str:
-    """What `serve` would run. It touches no engine, so it names the image by its moving tag."""
+    """What `serve` would run. It touches no container tool, so it names the image by its moving tag."""
     if _wants_apptainer(name):
         return apptainer.script(
             launch, project.outputs(launch.recipe).sif, launch.command(host, port), isolated=False
@@ -86,7 +86,7 @@ def printed_command(project: Project, name: str | None, launch: Launch, host: st
 def _wants_apptainer(name: str | None) -> bool:
     if name not in (None, *RUNTIMES, *PROGRAMS):
         raise OvenproofError(f"'{name}' is not a runtime.", suggest(str(name), RUNTIMES))
-    if name is None and not any(map(shutil.which, containers.ENGINES)):
+    if name is None and not any(map(shutil.which, containers.TOOLS)):
         return any(map(shutil.which, PROGRAMS))
     return name in PROGRAMS
 
@@ -104,25 +104,25 @@ def _passed_on(launch: Launch) -> list[str]:
 @dataclass(frozen=True)
 class _Containers:
     project: Project
-    engine: ContainerEngine
+    tool: ContainerTool
 
     @property
     def name(self) -> str:
-        return self.engine.name
+        return self.tool.name
 
     def is_built(self, named: NamedRecipe) -> bool:
-        return build.existing(self.project, named, self.engine) is not None
+        return build.existing(self.project, named, self.tool) is not None
 
     def ensure(self, named: NamedRecipe, options: BuildOptions) -> Artifact:
-        built = build.ensure(self.project, named, self.engine, options)
+        built = build.ensure(self.project, named, self.tool, options)
         return Artifact(built.tag, built.id)
 
     def serving(
         self, artifact: Artifact, launch: Launch, host: str, port: int
     ) -> AbstractContextManager[Invocation]:
         volume = cache_volume(launch.recipe)
-        if volume not in (each.name for each in self.engine.api.volumes.list()):
-            self.engine.api.volumes.create(volume, labels={RECIPE_LABEL: launch.recipe})
+        if volume not in (each.name for each in self.tool.api.volumes.list()):
+            self.tool.api.volumes.create(volume, labels={RECIPE_LABEL: launch.recipe})
         return self._running(artifact, launch, lambda run: run.serving(host, port))
 
     def isolated(
@@ -146,7 +146,7 @@ class _Containers:
         try:
             yield Invocation(spell(run), _secrets(launch))
         finally:
-            self.engine.remove_container(name)
+            self.tool.remove_container(name)
 
 
 @dataclass(frozen=True)

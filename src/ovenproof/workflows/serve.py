@@ -7,17 +7,17 @@ from collections.abc import Sequence
 from dataclasses import replace
 from pathlib import Path
 
+from ovenproof.advice.explain import explanation
 from ovenproof.engines import server_of
 from ovenproof.engines.description import Server
 from ovenproof.image.builder import BuildOptions
+from ovenproof.models import download, model, weights
 from ovenproof.recipe.validate import is_folder
-from ovenproof.serve import download, model, weights
-from ovenproof.serve.launch import API_KEY, api_key, endpoint, launch
+from ovenproof.run.launch import API_KEY, api_key, endpoint, launch
 from ovenproof.system import process
 from ovenproof.system.errors import OvenproofError
 from ovenproof.system.output import say
 from ovenproof.workflows import runtimes
-from ovenproof.workflows.explain import explanation
 from ovenproof.workflows.request import Request
 
 
@@ -73,7 +73,7 @@ def _mind_exposure(server: Server, host: str, port: int) -> None:
 
 
 def _address(host: str, port: int, extra: Sequence[str]) -> str:
-    """Engines publish on addresses, not on names."""
+    """Container tools publish on addresses, not on names."""
     for flag in {word.partition("=")[0] for word in extra} & {"--host", "--port"}:
         raise OvenproofError(f"{flag} after `--` would have no effect.", "Give it before `--`.")
     if not 0 < port < 65536:

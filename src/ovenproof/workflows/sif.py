@@ -1,4 +1,4 @@
-"""Making sure that a SIF exists: a recipe's, or that of any image in the engine."""
+"""Making sure that a SIF exists: a recipe's, or that of any image in the container tool."""
 
 import re
 import time
@@ -7,6 +7,7 @@ from contextlib import ExitStack
 from pathlib import Path
 from typing import TYPE_CHECKING
 
+from ovenproof.advice.explain import diagnosed
 from ovenproof.image import identity
 from ovenproof.image.builder import BuildOptions
 from ovenproof.image.pins import Pins, pinned, with_references
@@ -18,22 +19,21 @@ from ovenproof.recipe.schema import NamedRecipe
 from ovenproof.render.context import render
 from ovenproof.system import apptainer
 from ovenproof.system.apptainer import APPTAINER
-from ovenproof.system.containers import ENGINES, ContainerEngine, connect, preferred
+from ovenproof.system.containers import TOOLS, ContainerTool, connect, preferred
 from ovenproof.system.errors import OvenproofError, suggest
 from ovenproof.system.output import say, shown
 from ovenproof.system.project import Outputs, Project
 from ovenproof.workflows.build import Built, Failed, ensure
 from ovenproof.workflows.check import gate
-from ovenproof.workflows.explain import diagnosed
 
 if TYPE_CHECKING:
     from docker.models.images import Image
 
-BUILDERS = (*ENGINES, APPTAINER)
+BUILDERS = (*TOOLS, APPTAINER)
 
 
 def existing_sif(project: Project, named: NamedRecipe) -> Sif | None:
-    """The SIF of the recipe as it is now, if there is one. Nothing is built, and no engine is asked."""
+    """The SIF of the recipe as it is now, if there is one. Nothing is built, and no Docker is asked."""
     outputs = project.outputs(named.name)
     contents = stored.ours(outputs.sif)
     if contents and is_usable(named) and _made_from(contents.labels, locked(named), Pins.read(outputs.pins)):
@@ -53,8 +53,8 @@ def ensure_sif(
     _check_choices(builder, compression)
     outputs = project.outputs(named.name)
     present = _reusable(project, named, options, compression)
-    if present and present.image_id is None and builder in ENGINES:
-        present = None  # Naming an engine asks for the SIF of its image.
+    if present and present.image_id is None and builder in TOOLS:
+        present = None  # Naming a container tool asks for the SIF of its image.
     if present and (present.image_id is None or builder == APPTAINER):
         return present
     if builder == APPTAINER:
@@ -62,7 +62,7 @@ def ensure_sif(
     chosen = preferred(builder)
     with ExitStack() as stack:
         try:
-            engine = stack.enter_context(connect(chosen))
+            tool = stack.enter_context(connect(chosen))
         except OvenproofError as error:
             if present:
                 return present
@@ -71,13 +71,13 @@ def ensure_sif(
             if apptainer.find() is None:
                 remedy = f"{error.remedy} Apptainer can also build a SIF, but it is not installed."
                 raise OvenproofError(error.cause, remedy) from None
-            say("No container engine answers, so Apptainer builds from the definition.")
+            say("No container tool answers, so Apptainer builds from the definition.")
             return _from_definition(project, named, options, compression)
-        if present and _engine_agrees(present, named, outputs, engine):
+        if present and _tool_agrees(present, named, outputs, tool):
             return present
         squash.mksquashfs()  # Its absence should not wait for the end of a build.
-        built = ensure(project, named, engine, options)
-        return _converted_into(outputs, engine, built.tag, compression)
+        built = ensure(project, named, tool, options)
+        return _converted_into(outputs, tool, built.tag, compression)
 
 
 def require_unchanged(outputs: Outputs, sha256: str | None) -> None:
@@ -97,9 +97,9 @@ def sif_of_recipe(
     """The recipe's image as a SIF at `out`, and no copy under images/."""
     _check_choices(builder, compression)
     stored.check_destination(out)
-    with connect(builder) as engine:
+    with connect(builder) as tool:
         squash.mksquashfs()
-        return _converted(engine, ensure(project, named, engine, options).tag, compression, out, None)
+        return _converted(tool, ensure(project, named, tool, options).tag, compression, out, None)
 
 
 def sif_of_image(
@@ -113,13 +113,13 @@ def sif_of_image(
         )
     if out:
         stored.check_destination(out)
-    with connect(builder) as engine:
-        _image(engine, reference)
+    with connect(builder) as tool:
+        _image(tool, reference)
         if out:
-            return _converted(engine, reference, compression, out, None)
+            return _converted(tool, reference, compression, out, None)
         # Always with a tag, which keeps the folder apart from that of a recipe of the same name.
         tagged = reference if ":" in reference.rpartition("/")[2] else f"{reference}:{identity.LATEST}"
-        return _converted_into(project.outputs(re.sub("[/:@]", "_", tagged)), engine, reference, compression)
+        return _converted_into(project.outputs(re.sub("[/:@]", "_", tagged)), tool, reference, compression)
 
 
 def build_definitions(
@@ -166,37 +166,35 @@ def _made_from(labels: Mapping[str, str], named: NamedRecipe, pins: Pins) -> boo
     )
 
 
-def _engine_agrees(sif: Sif, named: NamedRecipe, outputs: Outputs, engine: ContainerEngine) -> bool:
+def _tool_agrees(sif: Sif, named: NamedRecipe, outputs: Outputs, tool: ContainerTool) -> bool:
     """A newer base or a rebuilt image outdates a SIF. An image that was removed does not."""
     named = locked(named)
-    target = identity.target(named, identity.with_local_bases(Pins.read(outputs.pins), named.recipe, engine))
+    target = identity.target(named, identity.with_local_bases(Pins.read(outputs.pins), named.recipe, tool))
     if target is None or target.key != sif.labels[identity.KEY_LABEL]:
         return False
-    image = engine.image(target.tag)
+    image = tool.image(target.tag)
     return image is None or image.id == sif.image_id
 
 
-def _image(engine: ContainerEngine, reference: str) -> "Image":
-    image = engine.image(reference)
+def _image(tool: ContainerTool, reference: str) -> "Image":
+    image = tool.image(reference)
     if image is None:
         raise OvenproofError(
-            f"{engine.name} has no image {reference}.",
-            f"`{engine.name} images` lists those it has, and `{engine.name} pull {reference}` fetches one.",
+            f"{tool.name} has no image {reference}.",
+            f"`{tool.name} images` lists those it has, and `{tool.name} pull {reference}` fetches one.",
         )
     return image
 
 
-def _converted_into(
-    outputs: Outputs, engine: ContainerEngine, reference: str, compression: str | None
-) -> Sif:
+def _converted_into(outputs: Outputs, tool: ContainerTool, reference: str, compression: str | None) -> Sif:
     with outputs.exclusively():
-        return _converted(engine, reference, compression, outputs.sif, outputs.sif_checksum)
+        return _converted(tool, reference, compression, outputs.sif, outputs.sif_checksum)
 
 
 def _converted(
-    engine: ContainerEngine, reference: str, compression: str | None, path: Path, record: Path | None
+    tool: ContainerTool, reference: str, compression: str | None, path: Path, record: Path | None
 ) -> Sif:
-    image, there = _image(engine, reference), stored.ours(path)
+    image, there = _image(tool, reference), stored.ours(path)
     if (
         there
         and there.labels.get(stored.IMAGE_ID_LABEL) == image.id
@@ -205,7 +203,7 @@ def _converted(
         return stored.describe(path, record)
     say(f"Converting {reference} to {shown(path)}")
     with diagnosed():
-        convert(engine, image, compression or squash.DEFAULT_COMPRESSION, path)
+        convert(tool, image, compression or squash.DEFAULT_COMPRESSION, path)
     return stored.describe(path, record, rebuilt=True)
 
 

@@ -10,12 +10,12 @@ from urllib.parse import urlsplit
 from ovenproof.engines import SERVERS, server_of
 from ovenproof.engines.description import Server
 from ovenproof.image.builder import BuildOptions
+from ovenproof.proof import probe
+from ovenproof.proof.verdict import Subject, Verdict, probe_settings
 from ovenproof.recipe import catalogue
 from ovenproof.recipe.schema import NamedRecipe
 from ovenproof.recipe.serving import Smoke
-from ovenproof.serve import probe
-from ovenproof.serve.launch import api_key
-from ovenproof.serve.verdict import Subject, Verdict, probe_settings
+from ovenproof.run.launch import api_key
 from ovenproof.system.errors import OvenproofError
 from ovenproof.system.output import say, shown
 from ovenproof.workflows import canary, examination, runtimes

@@ -10,7 +10,7 @@ from pathlib import Path
 from typing import Any
 
 from ovenproof.advice.check.tables import table
-from ovenproof.serve.weights import MAX_HEADER_BYTES
+from ovenproof.models.weights import MAX_HEADER_BYTES
 
 FLOAT_TYPES = ("F64", "F32", "F16", "BF16")
 MXFP4_BYTES = 17 / 32  # Half a byte a value, and a byte of scale for each 32.

@@ -24,7 +24,7 @@ _SCRIPT = Path(__file__).with_name("download.py")
 
 
 @dataclass(frozen=True)
-class Wanted:
+class KeptFile:
     project: str
     file: str
     sha256: str
@@ -36,11 +36,11 @@ class Wanted:
         return (folder / self.file).is_file() and sha256_of(folder / self.file) == self.sha256
 
 
-def wanted(recipe: Recipe, lock: Lock) -> list[Wanted]:
+def wanted(recipe: Recipe, lock: Lock) -> list[KeptFile]:
     return list({each.file: each for each in _files(recipe, lock)}.values())
 
 
-def keep(files: list[Wanted], folder: Path, earlier: Path | None) -> None:
+def keep(files: list[KeptFile], folder: Path, earlier: Path | None) -> None:
     """Add what `folder` lacks, from the `earlier` folder or the index. Other locks may share the folder."""
     folder.mkdir(parents=True, exist_ok=True)
     missing = []
@@ -55,20 +55,20 @@ def keep(files: list[Wanted], folder: Path, earlier: Path | None) -> None:
         _download(missing, folder)
 
 
-def _files(recipe: Recipe, lock: Lock) -> Iterator[Wanted]:
+def _files(recipe: Recipe, lock: Lock) -> Iterator[KeptFile]:
     channel = torch_index(recipe.torch, recipe.accelerator) if recipe.torch else None
     for step, packages in lock.installs.items():
         for name, each in packages.items():
             if each.file and each.sha256:
-                yield Wanted(name, each.file, each.sha256, each.url, channel if step == TORCH else None)
+                yield KeptFile(name, each.file, each.sha256, each.url, channel if step == TORCH else None)
     for name, source in lock.sources.items():
         if source.file and source.sha256:
-            yield Wanted(package_name(recipe.sources[name].sdist or name), source.file, source.sha256)
+            yield KeptFile(package_name(recipe.sources[name].sdist or name), source.file, source.sha256)
         for part in source.release:
-            yield Wanted(name, part.file, part.sha256)
+            yield KeptFile(name, part.file, part.sha256)
 
 
-def _download(files: list[Wanted], folder: Path) -> None:
+def _download(files: list[KeptFile], folder: Path) -> None:
     settings = host_settings(os.environ)
     uv = [sys.executable, "-m", "uv", "tool", "run", "--quiet", "--no-config", "--python", sys.executable]
     with tempfile.TemporaryDirectory(prefix=".partial-", dir=folder) as partial, activity("Downloading"):

@@ -16,7 +16,7 @@ from ovenproof.recipe.values import DEBOOTSTRAP
 from ovenproof.render.dockerfile import HOST_SECRET
 from ovenproof.render.packages import uses_uv
 from ovenproof.render.survey import FINAL, survey
-from ovenproof.system.containers import ContainerEngine
+from ovenproof.system.containers import ContainerTool
 from ovenproof.system.errors import OvenproofError
 from ovenproof.system.project import Outputs
 from ovenproof.system.scratch import private_folder
@@ -27,12 +27,10 @@ def is_whole(recipe: Recipe, lock: Lock) -> bool:
     return set(recipe.base_images) <= set(lock.bases) and (PACKAGES in lock.installs or not uses_uv(recipe))
 
 
-def resolve(
-    recipe: Recipe, lock: Lock, engine: ContainerEngine, outputs: Outputs, *, host_network: bool
-) -> Lock:
+def resolve(recipe: Recipe, lock: Lock, tool: ContainerTool, outputs: Outputs, *, host_network: bool) -> Lock:
     # Branches first: they fail in a second, where a pull takes minutes.
     commits = [(each, each.resolve()) for each in git_references(with_pins(recipe, lock))]
-    digests = {base: lock.bases.get(base) or _digest(engine, base) for base in recipe.base_images}
+    digests = {base: lock.bases.get(base) or _digest(tool, base) for base in recipe.base_images}
     lock = lock.model_copy(update={"bases": digests})
     if is_whole(recipe, lock):
         return lock
@@ -40,28 +38,28 @@ def resolve(
     for reference, commit in commits:
         pinned = reference.fix(pinned, commit)
     for base in pinned.base_images:
-        if bases.local_id(engine, base) is None:
-            bases.obtain(engine, base)
+        if bases.local_id(tool, base) is None:
+            bases.obtain(tool, base)
     with private_folder() as found:
         survey(outputs.folder.name, pinned, uuid.uuid4().hex).write(outputs.context)
-        _run(engine.name, outputs, found, host_network=host_network)
+        _run(tool.name, outputs, found, host_network=host_network)
         return _with_findings(lock, recipe, found)
 
 
-def _digest(engine: ContainerEngine, base: str) -> str:
+def _digest(tool: ContainerTool, base: str) -> str:
     if base.startswith(DEBOOTSTRAP):
         return UNPINNED
     if "@" in base:
         return base.partition("@")[2]
-    bases.obtain(engine, base)
-    return bases.registry_digest(engine, base) or UNPINNED
+    bases.obtain(tool, base)
+    return bases.registry_digest(tool, base) or UNPINNED
 
 
-def _run(engine: str, outputs: Outputs, found: Path, *, host_network: bool) -> None:
+def _run(tool: str, outputs: Outputs, found: Path, *, host_network: bool) -> None:
     settings = host_settings(os.environ)
     with builder.secret_file(settings) as secret:
         command = [
-            *(builder.buildkit_client() if engine == "docker" else ["podman", "build", "--force-rm"]),
+            *(builder.buildkit_client() if tool == "docker" else ["podman", "build", "--force-rm"]),
             *("--output", f"type=local,dest={found}", "--secret", f"id={HOST_SECRET},src={secret}"),
             *(["--network", "host"] if host_network else []),
             str(outputs.context),
@@ -73,7 +71,7 @@ def _with_findings(lock: Lock, recipe: Recipe, found: Path) -> Lock:
     platform = (found / FINAL / "platform").read_text().strip()
     if lock.installs and platform != lock.platform:
         raise OvenproofError(
-            f"The lock is for {lock.platform}, and this engine builds for {platform}.", "Add --fresh."
+            f"The lock is for {lock.platform}, and this container tool builds for {platform}.", "Add --fresh."
         )
     document: dict[str, Any] = lock.model_dump() | {"platform": platform}
     installs: dict[str, dict[str, Any]] = {PACKAGES: {}} | document["installs"]

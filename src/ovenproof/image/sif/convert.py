@@ -1,4 +1,4 @@
-"""From an engine's image to a SIF, in one stream: nothing is unpacked on disk."""
+"""From a container tool's image to a SIF, in one stream: nothing is unpacked on disk."""
 
 import subprocess
 import tempfile
@@ -12,7 +12,7 @@ from typing import IO, TYPE_CHECKING
 from ovenproof.image.sif import rootfs, squash, stored
 from ovenproof.image.sif.scaffold import Scaffold, warn_of_left_out
 from ovenproof.system import process
-from ovenproof.system.containers import ContainerEngine, owner_label
+from ovenproof.system.containers import ContainerTool, owner_label
 from ovenproof.system.errors import OvenproofError
 from ovenproof.system.output import indented, live_console
 from ovenproof.system.project import require_room
@@ -24,32 +24,32 @@ EXPECTED_SHARE = 0.5
 """About how much of an image's size its SIF takes."""
 
 
-def convert(engine: ContainerEngine, image: "Image", compression: str, destination: Path) -> None:
+def convert(tool: ContainerTool, image: "Image", compression: str, destination: Path) -> None:
     labels = {stored.IMAGE_ID_LABEL: str(image.id), stored.VERSION_LABEL: stored.VERSION}
     scaffold, program = Scaffold.of_image(image.attrs, labels), squash.mksquashfs()
     warn_of_left_out(scaffold.unusable_variables)
-    engine.remove_abandoned_containers()
+    tool.remove_abandoned_containers()
     with stored.writing(destination) as partial:
         require_room(destination.parent, int(image.attrs["Size"] * EXPECTED_SHARE), "The SIF", "put --out in")
-        with _exported(engine, str(image.id)) as tar, _progress(image.attrs["Size"]) as counted:
+        with _exported(tool, str(image.id)) as tar, _progress(image.attrs["Size"]) as counted:
             squash.write(
                 program, counted(rootfs.with_scaffold(tar, scaffold)), scaffold, compression, partial
             )
 
 
 @contextmanager
-def _exported(engine: ContainerEngine, image_id: str) -> Iterator[IO[bytes]]:
+def _exported(tool: ContainerTool, image_id: str) -> Iterator[IO[bytes]]:
     """The file system of a container that never starts.
 
     The command line exports it, because Podman's API would first write the whole tar to a temporary file.
     """
     name = f"ovenproof-sif-{uuid.uuid4().hex[:12]}"
     try:
-        engine.api.containers.create(image_id, ["true"], name=name, labels=owner_label(), network_mode="none")
+        tool.api.containers.create(image_id, ["true"], name=name, labels=owner_label(), network_mode="none")
         with (
             tempfile.TemporaryFile("w+", errors="replace") as log,
             process.started(
-                [engine.name, "export", name], stdout=subprocess.PIPE, stderr=log, pipesize=rootfs.CHUNK
+                [tool.name, "export", name], stdout=subprocess.PIPE, stderr=log, pipesize=rootfs.CHUNK
             ) as export,
         ):
             assert export.stdout
@@ -58,16 +58,16 @@ def _exported(engine: ContainerEngine, image_id: str) -> Iterator[IO[bytes]]:
                 export.communicate()
                 if export.returncode:
                     raise EOFError
-            except (EOFError, ValueError, TarError):  # An engine may put its error into the stream.
+            except (EOFError, ValueError, TarError):  # A container tool may put its error into the stream.
                 log.seek(0)
                 raise OvenproofError(
-                    f"{engine.name} stopped in the middle of the export.\n{indented(log)}".strip(),
-                    f"Check the engine with `{engine.name} info`, then run this again.",
+                    f"{tool.name} stopped in the middle of the export.\n{indented(log)}".strip(),
+                    f"Check the container tool with `{tool.name} info`, then run this again.",
                 ) from None
             finally:
                 export.stdout.close()  # While it waits to write, Docker's client ignores SIGTERM.
     finally:
-        engine.remove_container(name)
+        tool.remove_container(name)
 
 
 @contextmanager

@@ -1,4 +1,4 @@
-"""Building a SIF from the rendered definition, where there is Apptainer and no engine."""
+"""Building a SIF from the rendered definition, where there is Apptainer and no container tool."""
 
 import hashlib
 import json

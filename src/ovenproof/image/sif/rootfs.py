@@ -1,4 +1,4 @@
-"""Passing a root file system's tar through, with the engine's traces taken out and the scaffold put in.
+"""Passing a root file system's tar through, with the tool's traces taken out and the scaffold put in.
 
 Ordinary headers are read here, since `tarfile` would take processor time from the compression.
 """
@@ -19,7 +19,7 @@ _NAME, _SIZE, _CHECKSUM, _TYPE = slice(0, 100), slice(124, 136), slice(148, 156)
 _OWNER_NAMES, _PREFIX = slice(265, 329), slice(345, 500)
 _EXTENSIONS = (tarfile.XHDTYPE, tarfile.GNUTYPE_LONGNAME, tarfile.GNUTYPE_LONGLINK)
 # Only root could unpack a device, and Apptainer mounts a /dev of its own.
-_ENGINES_OWN = re.compile(r"|\.|\.dockerenv|dev/.+", re.DOTALL)
+_TOOLS_OWN = re.compile(r"|\.|\.dockerenv|dev/.+", re.DOTALL)
 
 
 def with_scaffold(source: IO[bytes], scaffold: Scaffold) -> Iterator[bytes]:
@@ -30,7 +30,7 @@ def with_scaffold(source: IO[bytes], scaffold: Scaffold) -> Iterator[bytes]:
     present: dict[str, bytes] = {}
     while entry := _next_entry(source):
         name, kind, size, headers = entry
-        keep = name not in files and not _ENGINES_OWN.fullmatch(name)
+        keep = name not in files and not _TOOLS_OWN.fullmatch(name)
         if name in folders:
             present[name] = kind
         if keep:

@@ -1,4 +1,4 @@
-title: Apptainer, Singularity and the engine
+title: Apptainer, Singularity and container tools
 rules:
   - id: sif-no-space
     cause: A disk filled up while an image was converted or unpacked. The temporary folder, the cache and the output each need room.

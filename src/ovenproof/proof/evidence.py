@@ -1,0 +1,89 @@
+"""Which verdicts speak of an image or a SIF, and whether they prove it."""
+
+from collections.abc import Iterable
+from dataclasses import dataclass
+from pathlib import Path
+
+from pydantic import ValidationError
+
+from ovenproof.models.model import is_same, public_name
+from ovenproof.proof.verdict import Verdict, serve_key
+from ovenproof.recipe.schema import Recipe
+
+
+@dataclass(frozen=True)
+class Evidence:
+    verdicts: tuple[Verdict, ...]
+    """The newest of each way that this exact artifact was tested, oldest first."""
+
+    @property
+    def proves(self) -> bool:
+        return bool(self._passes)
+
+    @property
+    def _passes(self) -> list[Verdict]:
+        return [each for each in self.verdicts if each.passed and not each.stand_ins]
+
+    def covers_launch_of(self, recipe: Recipe) -> bool:
+        """Whether a pass had the recipe's own settings, as far as its verdict tells."""
+        return any(
+            each.serve_key in (None, serve_key(serve))
+            and (each.revision == serve.revision or None in (each.revision, serve.revision))
+            for each in self._passes
+            for serve in (recipe.serve, *recipe.profiles.values())
+        )
+
+    @property
+    def failures(self) -> list[Verdict]:
+        telling = (each for each in self.verdicts if each.judged_arithmetic or not each.stand_ins)
+        return [each for each in telling if not each.passed]
+
+    @property
+    def shortfall(self) -> str:
+        if self.failures:
+            return f"failed its smoke test of {self.failures[-1].finished}"
+        if self.verdicts:
+            return f"was tested only with a stand-in {' and '.join(self.verdicts[-1].stand_ins)}"
+        return "has had no smoke test"
+
+
+def read(reports: Path) -> list[Verdict]:
+    """Subfolders too, so that a job's runs/JOB/ can be copied in whole. Other files there are no evidence."""
+    verdicts = []
+    for path in sorted(reports.rglob("*.json")):
+        try:
+            verdicts.append(Verdict.model_validate_json(path.read_bytes()))
+        except ValidationError:
+            continue
+    return verdicts
+
+
+def as_of_now(verdict: Verdict, recipe: Recipe) -> Verdict:
+    """Another model in the recipe rebuilds nothing, but makes a stand-in of the one that was tested."""
+    wanted = recipe.profiles.get(verdict.profile or "", recipe.serve).model
+    if (
+        not (wanted and verdict.model)
+        or "model" in verdict.stand_ins
+        or is_same(public_name(wanted), verdict.model)
+    ):
+        return verdict
+    return verdict.model_copy(update={"stand_ins": ("model", *verdict.stand_ins)})
+
+
+def of_image(verdicts: Iterable[Verdict], image_id: str) -> Evidence:
+    """A test of the SIF that was converted from an image ran that image's files, and names its id."""
+    return _newest(each for each in verdicts if each.image_id == image_id)
+
+
+def of_sif(verdicts: Iterable[Verdict], sha256: str) -> Evidence:
+    return _newest(each for each in verdicts if each.sif_sha256 == sha256)
+
+
+def _newest(verdicts: Iterable[Verdict]) -> Evidence:
+    """A later failure of the same test takes back a pass."""
+    in_order = sorted(verdicts, key=lambda each: (each.finished, not each.passed))
+    newest = {
+        (each.runtime, each.profile, each.sif_sha256, each.stand_ins, each.judged_arithmetic): each
+        for each in in_order
+    }
+    return Evidence(tuple(sorted(newest.values(), key=lambda each: each.finished)))

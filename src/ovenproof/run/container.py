@@ -1,0 +1,103 @@
+"""A launch as a `docker run` or `podman run` command."""
+
+import csv
+import io
+from collections.abc import Mapping, Sequence
+from dataclasses import dataclass
+
+from ovenproof.models import weights
+from ovenproof.run.launch import ALL_INTERFACES, CACHE, MODEL, Launch, endpoint
+from ovenproof.system.host import AMD_DEVICES, amd_device_groups, unraisable_limits
+
+GPU_SELECTION = ("CUDA_VISIBLE_DEVICES", "CUDA_DEVICE_ORDER", "HIP_VISIBLE_DEVICES", "ROCR_VISIBLE_DEVICES")
+
+
+@dataclass(frozen=True)
+class ContainerRun:
+    tool: str
+    image: str
+    launch: Launch
+    passed_on: Sequence[str] = ()
+    """Variables that go in by name, so that their values stay out of the command."""
+    own: Sequence[str] = ()
+    """Further options, such as those by which ovenproof finds the container again."""
+
+    def serving(self, host: str, port: int) -> list[str]:
+        caches = ["--mount", _mount(type="volume", source=cache_volume(self.launch.recipe), target=CACHE)]
+        if self.launch.container.host_network:
+            return self._running(self.launch.command(host, port), "--network", "host", *caches)
+        return self._running(
+            self.launch.command(ALL_INTERFACES, port), "--publish", f"{endpoint(host, port)}:{port}", *caches
+        )
+
+    def isolated(self, command: Sequence[str]) -> list[str]:
+        """With no network and no caches, as on the day the image first meets a cluster."""
+        return self._running(command, "--interactive", "--network", "none")
+
+    def client(self, command: Sequence[str]) -> list[str]:
+        """On the host's network, to talk to a server that runs elsewhere."""
+        return self._running(command, "--interactive", "--network", "host")
+
+    def _running(self, command: Sequence[str], *options: str) -> list[str]:
+        launch = self.launch
+        variables = [*(f"{name}={value}" for name, value in launch.env.items()), *self.passed_on]
+        return [
+            *(self.tool, "run", "--rm", "--init", *self.own, *options),
+            *self._gpus(),
+            *self._grants(),
+            *_each("--mount", self._model_mounts()),
+            *_each("--env", variables),
+            # Stock images have changed their entrypoint, so none is relied on.
+            *("--entrypoint", command[0], self.image, *command[1:]),
+        ]
+
+    def _gpus(self) -> list[str]:
+        podman = self.tool == "podman"
+        if self.launch.accelerator.kind == "cuda":
+            return ["--device", "nvidia.com/gpu=all"] if podman else ["--gpus", "all"]
+        if self.launch.accelerator.kind == "rocm":
+            groups = ["keep-groups"] if podman else amd_device_groups() or ["video"]
+            return [*_each("--device", AMD_DEVICES), *_each("--group-add", groups)]
+        return []
+
+    def _grants(self) -> list[str]:
+        container, podman = self.launch.container, self.tool == "podman"
+        # Under SELinux, Podman could otherwise read neither the weights nor the GPUs.
+        security = [*container.security_options, *["label=disable"] * podman]
+        return [
+            *(["--ipc", "host"] if container.ipc_host else []),
+            # Podman refuses a size for the host's own /dev/shm.
+            *([] if podman and container.ipc_host else ["--shm-size", container.shm_size]),
+            *(unraisable_limits() if podman else []),
+            *["--privileged"] * container.privileged,
+            *_each("--cap-add", container.capabilities),
+            *_each("--security-opt", security),
+            *_each("--device", container.devices),
+        ]
+
+    def _model_mounts(self) -> list[str]:
+        if self.launch.weights is None:
+            return []
+        return [
+            _mount(type="bind", source=source, target=target) + ",readonly"
+            for target, source in weights.mounts(self.launch.weights, MODEL).items()
+        ]
+
+
+def cache_volume(recipe: str) -> str:
+    return f"ovenproof-cache-{recipe}"
+
+
+def gpu_selection(launch: Launch, environ: Mapping[str, str]) -> list[str]:
+    return [name for name in GPU_SELECTION if launch.gpus and name in environ and name not in launch.env]
+
+
+def _each(flag: str, values: Sequence[str]) -> list[str]:
+    return [word for value in values for word in (flag, value)]
+
+
+def _mount(**fields: object) -> str:
+    """--mount reads CSV, so unlike --volume it can carry any path."""
+    row = io.StringIO()
+    csv.writer(row, lineterminator="\n").writerow(f"{key}={value}" for key, value in fields.items())
+    return row.getvalue().removesuffix("\n")

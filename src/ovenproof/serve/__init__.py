@@ -1,1 +1,0 @@
-"""Starting a server from an image, and asking it questions."""

@@ -1,0 +1,96 @@
+"""Real container tools and images. vLLM is compiled once, into the checkout's own cpu-source image."""
+
+import subprocess
+import uuid
+
+import pytest
+
+from ovenproof.image import bases
+from ovenproof.render.packages import UV_VERSION
+from ovenproof.system.containers import connect
+from support.programs import missing, need
+from support.serving import faulty_recipe, write_model
+from support.upstream import upstream
+from support.workspace import REPOSITORY, Workspace
+
+DEBIAN = "debootstrap:trixie"
+
+
+@pytest.fixture(scope="session")
+def tool():
+    """The name of the container tool that ovenproof picks by itself, with the Debian base in it."""
+    with connect() as connection:
+        if bases.local_id(connection, DEBIAN) is None:
+            bases.obtain(connection, DEBIAN)
+        return connection.name
+
+
+@pytest.fixture(params=["docker", pytest.param("podman", marks=pytest.mark.slow)])
+def each_tool(request):
+    if subprocess.run([need(request.param), "info"], capture_output=True, check=False).returncode:
+        missing(f"{request.param} does not answer")
+    return request.param
+
+
+@pytest.fixture
+def name():
+    """A recipe's name that no other test, run or user has."""
+    return f"test-{uuid.uuid4().hex[:10]}"
+
+
+@pytest.fixture
+def tidy(workspace, tool):
+    """A project whose images go when the test ends."""
+    yield workspace
+    for folder in workspace.root.glob("images/*"):
+        workspace.run("clean", "--recipe", folder.name)
+
+
+@pytest.fixture(scope="session")
+def indexes(tmp_path_factory):
+    """Loopback stand-ins for upstream. The index `simple` has the real tools that a build fetches."""
+    with upstream(tmp_path_factory.mktemp("upstream")) as served:
+        tools = [
+            f"uv=={UV_VERSION}",
+            "unearth==0.19.0",
+            "build==1.6.1",
+            "setuptools",
+            "openai-harmony==0.0.8",
+        ]
+        served.mirror("simple", *tools)
+        yield served
+
+
+@pytest.fixture(scope="session")
+def faulty_project(tmp_path_factory):
+    """A project, and the name of its recipe whose `vllm` is the faulty server."""
+    workspace = Workspace(tmp_path_factory.mktemp("faulty"))
+    name = f"faulty-{uuid.uuid4().hex[:10]}"
+    write_model(workspace.root / "tiny")
+    workspace.recipe(name, faulty_recipe(serve={"model": "../tiny"}))
+    yield workspace, name
+    workspace.run("clean", "--recipe", name)
+
+
+@pytest.fixture(scope="session")
+def checkout():
+    return Workspace(REPOSITORY)
+
+
+@pytest.fixture(scope="session", autouse=True)
+def early_compile(request):
+    """vLLM builds while the tests that do not need it run. The first that does waits for this build."""
+    if not any("cpu_source" in item.fixturenames for item in request.session.items):
+        yield
+        return
+    request.getfixturevalue("tool")
+    quiet = {"stdout": subprocess.DEVNULL, "stderr": subprocess.DEVNULL}
+    with Workspace(REPOSITORY).start("build", "--recipe", "cpu-source", **quiet) as build:
+        yield
+        build.terminate()
+
+
+@pytest.fixture(scope="session")
+def cpu_source(checkout, tool):
+    """What `build --json` says of the real vLLM image."""
+    return checkout.json("build", "--recipe", "cpu-source")
