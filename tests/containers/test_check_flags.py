@@ -9,8 +9,10 @@ from datetime import date
 import pytest
 from packaging.version import Version
 
-from ovenproof.advice.check import judge, releases
 from ovenproof.advice.check.case import Case
+from ovenproof.advice.judge import judge
+from ovenproof.advice.vllm import releases
+from ovenproof.advice.vllm.case import VllmCase
 from ovenproof.engines.description import words
 from ovenproof.recipe import selection
 from ovenproof.system.project import Project
@@ -21,7 +23,7 @@ pytestmark = pytest.mark.full
 
 RECIPES = selection.every(Project(REPOSITORY))
 # A fork has no wheel, so its release stands in.
-RELEASES = sorted({Case(each.recipe).release.version for each in RECIPES}, key=Version)
+RELEASES = sorted({VllmCase(each.recipe).release.version for each in RECIPES}, key=Version)
 # These releases set few upper bounds, and no longer import with today's dependencies.
 AS_OF = {"0.10.1": date(2025, 8, 20), "0.10.2": date(2025, 9, 14)}
 TRIALS = [
@@ -79,7 +81,7 @@ print("\\n" + json.dumps(answer))
 
 def cases_of(version):
     """The shipped settings for this release by name, and then the trials on one of its recipes."""
-    recipes = [each for each in RECIPES if Case(each.recipe).release.version == version]
+    recipes = [each for each in RECIPES if VllmCase(each.recipe).release.version == version]
     shipped = {
         f"{each.name} {profile}": serve.args
         for each in recipes

@@ -95,7 +95,7 @@ def test_a_build_gets_what_was_locked_however_upstream_moves(it, indexes, tool):
 
 
 @pytest.mark.parametrize(
-    "each_engine", ["docker", pytest.param("podman", marks=pytest.mark.full)], indirect=True
+    "each_tool", ["docker", pytest.param("podman", marks=pytest.mark.full)], indirect=True
 )
 def test_a_kept_folder_outlives_the_index(it, indexes, each_tool):
     it.workspace.env["OVENPROOF_ENGINE"] = each_tool

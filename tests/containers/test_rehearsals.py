@@ -177,7 +177,7 @@ def test_a_patch_or_a_new_pin_installs_no_dependency_again(tidy, upstreams, tool
 
 
 @pytest.mark.parametrize(
-    "each_engine", ["docker", pytest.param("podman", marks=pytest.mark.full)], indirect=True
+    "each_tool", ["docker", pytest.param("podman", marks=pytest.mark.full)], indirect=True
 )
 def test_a100_triton_fork(rehearse, tidy, upstreams, vocabulary, each_tool):
     source = vllm_source("use_existing_torch.py", "requirements/build.txt", "transformers")

@@ -205,7 +205,7 @@ def test_the_same_image_gives_the_same_bytes_and_is_converted_once(project, imag
     assert first["path"].startswith(str(project.project.images))
 
 
-def test_each_engine_converts_and_zstd_runs(each_tool, tool, user, project, image, stock, ours):
+def test_each_tool_converts_and_zstd_runs(each_tool, tool, user, project, image, stock, ours):
     loaded = output(each_tool, "load", "--input", project.root / "image.tar").split()[-1]
     try:
         flags = ("--builder", each_tool, "--compression", "zstd", "--out", f"{each_tool}.sif")

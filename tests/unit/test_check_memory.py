@@ -6,10 +6,12 @@ from dataclasses import replace
 import pytest
 from unit.test_check_helpers import A100, GIB, LLAMA, checker, serious, spelled, write_model
 
-from ovenproof.advice.check import estimate, judge, models, target
+from ovenproof.advice.check import estimate, models, target
 from ovenproof.advice.check.case import Case
 from ovenproof.advice.check.target import Target, gpu_named
-from ovenproof.engines import SERVERS
+from ovenproof.advice.judge import judge
+from ovenproof.advice.vllm.case import VllmCase
+from ovenproof.advice.vllm.memory import settings_of
 
 
 @pytest.fixture(autouse=True)
@@ -35,13 +37,12 @@ def test_the_formula_agrees_with_public_reports_on_gpt_oss_120b(check, line, exp
 
 @pytest.mark.parametrize(("size", "published"), [("120b", 65_248_815_744), ("20b", 13_761_264_768)])
 def test_built_in_weights_add_up_to_the_published_checkpoints(workspace, size, published):
-    case = Case(workspace.load("vllm-openai").recipe)
-    assert estimate.weight_bytes(case, models.built_in(f"/gpfs/models/gpt-oss-{size}"), A100) == published
+    assert sums(workspace, models.built_in(f"/gpfs/models/gpt-oss-{size}")).weights == published
 
 
 def sums(workspace, model, *sets):
-    case = Case(workspace.load("vllm-openai", *(f"serve.args.{each}" for each in sets)).recipe)
-    return estimate.estimate(case, model, A100, estimate.settings_of(case, model, A100))
+    case = VllmCase(workspace.load("vllm-openai", *(f"serve.args.{each}" for each in sets)).recipe)
+    return estimate.estimate(case, model, A100, settings_of(case, model, A100))
 
 
 def test_sliding_layers_hold_their_window_alone(workspace):
@@ -91,11 +92,9 @@ def test_headers_tell_mxfp4_from_floats_and_other_integers(workspace):
     assert models.read(write_model(workspace, "m", LLAMA, tensors)).weights == models.Weights(10, 128, 20)
 
 
-def test_mxfp4_counts_as_bf16_where_the_server_expands_it(workspace, monkeypatch):
-    monkeypatch.setitem(SERVERS, "vllm", replace(SERVERS["vllm"], distribution="transformers"))
-
+def test_mxfp4_counts_as_bf16_where_the_server_expands_it(workspace):
     def memory(gpus, *sets):
-        recipe = workspace.load("vllm-openai", *sets).recipe
+        recipe = workspace.load("vllm-openai", "engine={name: transformers, version: null}", *sets).recipe
         return judge(
             Case(recipe, Target(A100, gpus, driver="595"), models.built_in(recipe.serve.model)), "launch"
         )

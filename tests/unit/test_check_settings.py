@@ -9,9 +9,10 @@ from hypothesis import given
 from hypothesis import strategies as st
 from unit.test_check_helpers import A100, checker, plug, serious, spelled
 
-from ovenproof.advice.check import judge, models
+from ovenproof.advice.check import models
 from ovenproof.advice.check.case import Case
 from ovenproof.advice.check.target import Target
+from ovenproof.advice.judge import judge
 from ovenproof.recipe.load import load
 from ovenproof.recipe.schema import Recipe
 from ovenproof.system.host import Gpu

@@ -9,10 +9,12 @@ from itertools import product
 import pytest
 from unit.test_check_helpers import A100, LLAMA, checker, plug, serious, write_model
 
-from ovenproof.advice.check import judge, models, releases
+from ovenproof.advice.check import models
 from ovenproof.advice.check.case import Case
 from ovenproof.advice.check.tables import table
 from ovenproof.advice.check.target import Target, gpu_named
+from ovenproof.advice.judge import judge
+from ovenproof.advice.vllm import releases
 from ovenproof.recipe.site import Site, load_site
 from ovenproof.render.plan import plan
 from ovenproof.system.errors import OvenproofError
@@ -94,7 +96,7 @@ def test_this_host_is_judged_for_a_launch_on_it(workspace, monkeypatch, gpus, vi
     plug(monkeypatch, *gpus)
     monkeypatch.setenv("CUDA_VISIBLE_DEVICES", visible or "")
     named = workspace.load("vllm-openai", profile="multi-gpu")
-    assert misfit(named) == why
+    assert misfit(named).startswith(why) if why else misfit(named) is None
     assert misfit(workspace.load("cpu-source")) is None
     with pytest.raises(OvenproofError) if why else nullcontext():
         gate(named, concerns="launch", on_this_host=True)

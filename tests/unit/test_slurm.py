@@ -7,10 +7,9 @@ import subprocess
 import pytest
 from hypothesis import HealthCheck, given, settings
 
-from ovenproof.recipe.site import Site
+from ovenproof.recipe.site import node_count
 from ovenproof.run import apptainer
 from ovenproof.run.launch import launch
-from ovenproof.ship.slurm import node_count
 from support.programs import need, output
 from support.serving import ANY_TEXT, write_model
 
@@ -90,7 +89,7 @@ def test_shellcheck_accepts_the_script(workspace, words):
     ("gpus", "per_node", "nodes"), [(0, 4, 1), (4, 4, 1), (8, 4, 2), (8, 3, 4), (16, None, 1)]
 )
 def test_gpus_are_spread_evenly(gpus, per_node, nodes):
-    assert node_count(gpus, Site(gpus_per_node=per_node)) == nodes
+    assert node_count(gpus, per_node) == nodes
 
 
 @pytest.mark.parametrize(

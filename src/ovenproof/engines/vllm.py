@@ -8,7 +8,12 @@ from packaging.version import Version
 
 from ovenproof.engines.description import Arguments, CanarySupport, Server, words
 
-PARALLEL_FLAGS = ("tensor-parallel-size", "pipeline-parallel-size", "data-parallel-size")
+PARALLEL_FLAGS = (
+    "tensor-parallel-size",
+    "pipeline-parallel-size",
+    "data-parallel-size",
+    "prefill-context-parallel-size",
+)
 
 FIRST_WITH_NNODES = Version("0.11.1")
 _BY_ITSELF = """\

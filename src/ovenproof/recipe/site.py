@@ -1,5 +1,6 @@
 """Site files: what is known about a cluster. A fact that nobody has given stays unset."""
 
+import math
 from pathlib import Path
 from typing import Annotated
 
@@ -52,6 +53,12 @@ class Site(Section):
     """The host to tunnel through."""
     transfer: v.SshTarget | None = None
     """The host to copy bundles to. By default, `login`."""
+
+
+def node_count(gpus: int, gpus_per_node: int | None) -> int:
+    """Return the fewest nodes that take the same number of GPUs each."""
+    fewest = math.ceil(gpus / gpus_per_node) if gpus and gpus_per_node else 1
+    return next(count for count in range(fewest, max(gpus, 1) + 1) if gpus % count == 0)
 
 
 def load_site(project: Project, reference: str) -> Site:

@@ -1,7 +1,6 @@
 """A launch as a Slurm job."""
 
 import json
-import math
 import re
 import shlex
 from collections.abc import Mapping, Sequence
@@ -41,12 +40,6 @@ class Job:
     load_test: Sequence[str] = ()
     bundled: bool = False
     smoke_only: bool = False
-
-
-def node_count(gpus: int, site: Site) -> int:
-    """The fewest nodes that take the same number of GPUs each."""
-    fewest = math.ceil(gpus / site.gpus_per_node) if gpus and site.gpus_per_node else 1
-    return next(count for count in range(fewest, max(gpus, 1) + 1) if gpus % count == 0)
 
 
 def resources(job: Job) -> list[str]:

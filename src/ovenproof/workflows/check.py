@@ -8,10 +8,13 @@ from functools import cache
 from pathlib import Path
 from shlex import join
 
-from ovenproof.advice.check import FIT, Step, alternatives, images, judge, models, target
+from ovenproof.advice import alternatives
+from ovenproof.advice.check import images, models, target
 from ovenproof.advice.check.case import Case
+from ovenproof.advice.check.fixes import OtherHardware
 from ovenproof.advice.check.target import Target
 from ovenproof.advice.findings import Finding, Severity
+from ovenproof.advice.judge import Step, judge, judge_fit
 from ovenproof.models import weights
 from ovenproof.models.model import local_folder, with_model
 from ovenproof.recipe import selection
@@ -61,7 +64,7 @@ def gate(
     findings += _empty_flags(named) if concerns == "launch" else []
     for each in findings:
         # These flags are `check`'s own, and the command that was run would refuse them.
-        is_elsewhere = each.fix.startswith(("--gpu", "--driver"))
+        is_elsewhere = isinstance(each.fix, OtherHardware)
         say(str(replace(each, fix=f"other hardware, as in `check {each.fix}`") if is_elsewhere else each))
     if not force and any(each.severity == "error" for each in findings):
         raise OvenproofError(
@@ -72,8 +75,7 @@ def gate(
 def misfit(named: NamedRecipe) -> str | None:
     """Why this host's hardware cannot run a recipe, in a line."""
     case = _case(named, _this_host(named))
-    errors = (each for check in FIT for each in check(case) if each.severity == "error")
-    return next((each.message.partition(". ")[0].removesuffix(".") for each in errors), None)
+    return next((finding.message for finding in judge_fit(case) if finding.severity == "error"), None)
 
 
 def lacks_gpu(named: NamedRecipe) -> bool:

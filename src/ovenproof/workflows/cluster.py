@@ -9,10 +9,10 @@ from ovenproof.models import download, model, weights
 from ovenproof.proof.bench import load_test
 from ovenproof.proof.verdict import Subject, probe_settings
 from ovenproof.recipe.schema import Engine, NamedRecipe
-from ovenproof.recipe.site import Site
+from ovenproof.recipe.site import Site, node_count
 from ovenproof.recipe.validate import is_folder
 from ovenproof.run.launch import MODEL, launch
-from ovenproof.ship import bundle, slurm
+from ovenproof.ship import bundle
 from ovenproof.ship.slurm import CanaryTest, Job
 from ovenproof.system.apptainer import APPTAINER
 from ovenproof.system.errors import OvenproofError
@@ -87,7 +87,7 @@ def _job(request: Request, named: NamedRecipe, site: Site, weights_folder: str, 
             "warning: the job does not know where the weights are, so submit it with `--model FOLDER`. "
             "To spare that, use --model, `models` in the site file, or `bundle --weights`."
         )
-    nodes = slurm.node_count(launch(named, Path(MODEL)).gpus, site)
+    nodes = node_count(launch(named, Path(MODEL)).gpus, site.gpus_per_node)
     planned = launch(named, Path(MODEL), nodes=nodes)
     if nodes > 1 and planned.server.across_nodes is None:
         raise OvenproofError(

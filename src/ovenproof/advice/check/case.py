@@ -5,14 +5,13 @@ from collections.abc import Mapping
 from dataclasses import dataclass, field, replace
 from datetime import date
 from functools import cached_property
+from typing import Self
 
-from packaging.version import Version
 from pydantic import JsonValue
 
-from ovenproof.advice.check import images, releases
+from ovenproof.advice.check import images
 from ovenproof.advice.check.models import Model
 from ovenproof.advice.check.target import Target
-from ovenproof.advice.findings import Severity
 from ovenproof.engines import server_of
 from ovenproof.recipe.schema import Engine, Recipe
 from ovenproof.system.host import Gpu
@@ -32,29 +31,11 @@ class Case:
     def engine(self) -> Engine:
         return self.recipe.engine or Engine()
 
-    @property
-    def is_vllm(self) -> bool:
-        return server_of(self.recipe).distribution == "vllm"
-
     @cached_property
     def version(self) -> str | None:
         """The engine's, as the recipe gives it or else implies it."""
         implied = next(iter(images.engine_versions(self.recipe).values()), None)
         return self.engine.version or implied
-
-    @cached_property
-    def release(self) -> releases.Release:
-        return releases.nearest(self.engine.based_on or self.version)
-
-    @cached_property
-    def is_in_table(self) -> bool:
-        version = self.engine.based_on or self.version
-        return version is not None and Version(Version(version).public) == Version(self.release.version)
-
-    @property
-    def refusal(self) -> Severity:
-        """What the nearest release refuses, another may accept."""
-        return "error" if self.is_in_table else "warning"
 
     @cached_property
     def kind(self) -> str:
@@ -74,22 +55,19 @@ class Case:
         sections = {"serve.env": self.recipe.serve.env, "env": self.recipe.env}
         return [f"{key}.{variable}" for key, section in sections.items() if variable in section]
 
-    def expansions(self, flag: str) -> list[str]:
-        """The flags that a spelling may stand for: argparse takes any beginning of a name."""
-        known = [*self.release["flags"], *self.engine.flags]
-        return [flag] if flag in known else [each for each in known if each.startswith(flag)]
+    @cached_property
+    def written_args(self) -> Mapping[str, JsonValue]:
+        return self.recipe.serve.args
 
     @cached_property
     def args(self) -> Mapping[str, JsonValue]:
-        """The arguments as the server reads them, each under its flag's main name."""
-        if not self.is_vllm:
-            return self.recipe.serve.args
-        read = {}
-        for flag, value in self.recipe.serve.args.items():
-            names = self.expansions(flag)
-            name = names[0] if len(names) == 1 else flag
-            read[self.release["aliases"].get(name, name)] = value
-        return read
+        """The arguments as the server reads them."""
+        return self.written_args
+
+    @property
+    def driver_bridge(self) -> str | None:
+        """The variable that lets this image run on an older driver, if there is one."""
+        return None
 
     def number(self, flag: str) -> float | None:
         """A flag's value above 0, where 4k is 4000 and 4K is 4096."""
@@ -106,7 +84,7 @@ class Case:
     def gpus_needed(self) -> int:
         return self.recipe.serve.gpus or server_of(self.recipe).gpus_needed(self.args)
 
-    def without(self, flag: str) -> "Case":
+    def without(self, flag: str) -> Self:
         args = {name: value for name, value in self.recipe.serve.args.items() if name != flag}
         serve = self.recipe.serve.model_copy(update={"args": args})
         return replace(self, recipe=self.recipe.model_copy(update={"serve": serve}))

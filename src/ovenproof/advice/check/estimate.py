@@ -5,8 +5,6 @@ from dataclasses import dataclass
 
 from ovenproof.advice.check.case import Case
 from ovenproof.advice.check.models import MXFP4_BYTES, Model
-from ovenproof.advice.check.tables import table, within
-from ovenproof.recipe.values import package_name
 from ovenproof.system.host import Gpu
 
 GIB = 2**30
@@ -24,6 +22,7 @@ class Settings:
     sequences: int
     batched_tokens: int
     utilization: float
+    expands_mxfp4: bool = False
 
 
 @dataclass(frozen=True)
@@ -39,57 +38,25 @@ class Estimate:
         return self.weights + self.cache + self.working
 
 
-def settings_of(case: Case, model: Model, gpu: Gpu) -> Settings:
-    """The recipe's flags over the defaults of its release."""
-    if not case.is_vllm:  # Transformers spreads the layers over the cards, and keeps no cache in advance.
-        return Settings(1, case.target.count or case.gpus_needed, SHORTEST_CONTEXT, 1, 0, 1.0)
-    notes, version = table("vllm-notes"), case.release.version
-    utilization = next(row["value"] for row in notes["utilization"] if within(version, row["vllm"]))
-    batch = next(
-        row
-        for row in notes["batches"]
-        if within(version, row["vllm"])
-        and (gpu.memory_mib or 0) >= row["least_gib"] * 1024
-        and not ("except" in row and row["except"] in gpu.name.lower())
-    )
-    shrinks_to_fit = str(case.args.get("max-model-len")) in ("auto", "-1")
-    context = case.number("max-model-len") or (not shrinks_to_fit and model.context) or SHORTEST_CONTEXT
-    return Settings(
-        tensor=case.ranks("tensor"),
-        pipeline=case.ranks("pipeline"),
-        context=int(context),
-        sequences=int(case.number("max-num-seqs") or batch["sequences"]),
-        batched_tokens=int(case.number("max-num-batched-tokens") or batch["tokens"]),
-        utilization=min(1.0, case.number("gpu-memory-utilization") or utilization),
-    )
-
-
 def estimate(case: Case, model: Model, gpu: Gpu, settings: Settings) -> Estimate:
     # Data-parallel ranks share a model's experts, and copy a dense model whole.
     shares = settings.tensor * settings.pipeline * (case.ranks("data") if model.has_experts else 1)
     offloaded = (case.number("cpu-offload-gb") or 0) * GIB
     set_aside = case.number("kv-cache-memory-bytes")
     return Estimate(
-        weights=max(0, weight_bytes(case, model, gpu) / shares - offloaded),
+        weights=max(0, weight_bytes(case, model, settings) / shares - offloaded),
         cache=set_aside or cache_bytes(case, model, settings),
         working=FIXED_WORKING_BYTES + BYTES_PER_LOGIT * settings.sequences * model.vocabulary,
         budget=(gpu.memory_mib or 0) * 2**20 * (1 if set_aside else settings.utilization),
     )
 
 
-def expands_mxfp4(case: Case, gpu: Gpu) -> bool:
-    """vLLM runs MXFP4 as it is or not at all. Transformers without its kernels only warns, and expands it."""
-    has_kernels = any(package_name(each) == "kernels" or "[kernels" in each for each in case.recipe.pip)
-    has_kernels = has_kernels or "LOCAL_KERNELS" in case.recipe.env | case.recipe.serve.env
-    return not case.is_vllm and not (has_kernels and gpu.kind == "cuda" and within(gpu.arch, ">=7.5"))
-
-
-def weight_bytes(case: Case, model: Model, gpu: Gpu) -> float:
+def weight_bytes(case: Case, model: Model, settings: Settings) -> float:
     per_float: float = _dtype_bytes(case)
     if (method := case.args.get("quantization")) and not model.quantization:
         per_float = 0.5 if method == "bitsandbytes" or "fp4" in str(method) else 1  # Quantised as they load.
     weights = model.weights
-    per_mxfp4 = 2 if expands_mxfp4(case, gpu) else MXFP4_BYTES
+    per_mxfp4 = 2 if settings.expands_mxfp4 else MXFP4_BYTES
     return weights.floats * per_float + weights.mxfp4 * per_mxfp4 + weights.other_bytes
 
 

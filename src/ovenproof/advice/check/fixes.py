@@ -8,6 +8,10 @@ from collections.abc import Mapping
 from pydantic import JsonValue
 
 
+class OtherHardware(str):
+    """A fix that names other hardware. Only `check` itself takes its flags."""
+
+
 def sets(changes: Mapping[str, JsonValue]) -> str:
     """None removes a key."""
     return " ".join(f"--set {shlex.quote(f'{key}={_yaml(value)}')}" for key, value in changes.items())

@@ -7,13 +7,13 @@ from packaging.version import Version
 
 from ovenproof.advice.check import images
 from ovenproof.advice.check.case import Case
-from ovenproof.advice.check.fixes import sets
+from ovenproof.advice.check.fixes import OtherHardware, sets
 from ovenproof.advice.check.tables import table, within
 from ovenproof.advice.findings import Finding
+from ovenproof.recipe.site import node_count
 
 VENDORS = {"cuda": "NVIDIA", "rocm": "AMD"}
 TOOLKITS = {"cuda": "CUDA", "rocm": "ROCm"}
-COMPATIBILITY = "VLLM_ENABLE_CUDA_COMPATIBILITY"
 
 
 def cards(case: Case) -> Iterator[Finding]:
@@ -90,17 +90,15 @@ def driver(case: Case) -> Iterator[Finding]:
         if case.gpu:
             yield Finding("driver-unknown", "info", f"{needs}. --driver or a site's `driver` has it checked.")
         return
-    can_bridge = images.OFFICIAL_CUDA.match(case.recipe.base) and COMPATIBILITY in case.release["variables"]
-    is_bridged = can_bridge and case.env.get(COMPATIBILITY, "").lower() in ("1", "true")
+    bridge = case.driver_bridge
+    is_bridged = bridge and case.env.get(bridge, "").lower() in ("1", "true")
     pairs = {version: row["driver"] for version, row in table("toolkits")["paired"].items()}
     minor = max((each for each in pairs if Version(each) <= Version(cuda)), key=Version)
     paired = pairs[minor]
     if _is_older(have, floor["driver"]):
-        bridges = can_bridge and have.split(".")[0] in floor.get("forward_compatible", [])
+        bridges = bridge and have.split(".")[0] in floor.get("forward_compatible", [])
         if not (bridges and is_bridged):
-            hint = (
-                f" On a datacentre card, serve.env.{COMPATIBILITY}=1 also bridges the gap." if bridges else ""
-            )
+            hint = f" On a datacentre card, serve.env.{bridge}=1 also bridges the gap." if bridges else ""
             yield Finding("driver-too-old", "error", f"{needs}, and the driver is {have}.{hint}")
     elif _is_older(have, paired) and not is_bridged:
         yield Finding(
@@ -108,25 +106,22 @@ def driver(case: Case) -> Iterator[Finding]:
             "info" if floor.get("enough") else "warning",
             f"Driver {have} is older than CUDA {minor}'s own ({paired}). Compiled kernels run, but PTX does "
             "not, and NVIDIA's container toolkit may refuse the image.",
-            sets({f"serve.env.{COMPATIBILITY}": 1}) if can_bridge else f"--driver {paired}",
+            sets({f"serve.env.{bridge}": 1}) if bridge else OtherHardware(f"--driver {paired}"),
         )
 
 
-def quantization(case: Case) -> Iterator[Finding]:
-    method = case.args.get("quantization") or (case.model and case.model.quantization)
-    if not (case.is_vllm and case.gpu and case.gpu.kind == "cuda" and isinstance(method, str)):
+def gpu_count(case: Case, fix: str = "") -> Iterator[Finding]:
+    """Hold the GPUs that are needed against those there are. `fix` makes do with those there are."""
+    needed, there = case.gpus_needed, case.target.count
+    if case.kind == "cpu":
         return
-    # vLLM may choose any of a method's variants, such as awq_marlin.
-    least = [each for name, each in case.release["quantizations"].items() if f"_{method}_" in f"_{name}_"]
-    if least and Version(case.gpu.arch) < (needed := min(map(Version, least))):
-        is_optional = not (case.model and case.model.quantization)
-        yield Finding(
-            "quantization-gpu-capability",
-            "error",
-            f"{method} needs compute capability {needed} in vLLM {case.release.version}, "
-            f"and {case.gpu.name} has {case.gpu.arch}.",
-            sets({"serve.args.quantization": None}) if is_optional else "",
-        )
+    nodes = node_count(needed, case.target.per_node)
+    if there and needed > there:
+        message = f"It needs {needed} GPUs, and there {'is' if there == 1 else 'are'} {there}."
+        fix = fix or OtherHardware(f"--gpus {needed}")
+        yield Finding("tp-exceeds-visible-gpus", "error", message, fix, "serve.args")
+    elif nodes > 1:
+        yield Finding("several-nodes", "info", f"Its {needed} GPUs span {nodes} nodes.")
 
 
 def _plain(arch: str) -> str:

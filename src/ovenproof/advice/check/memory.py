@@ -1,38 +1,25 @@
-"""Whether the model fits the cards, and what to change where it does not."""
+"""Whether the model fits the cards."""
 
-from collections.abc import Iterator
-from dataclasses import replace
-from itertools import product
+from collections.abc import Callable, Iterator
+from typing import TypeVar
 
-from pydantic import JsonValue
-
-from ovenproof.advice.check import parallelism
 from ovenproof.advice.check.case import Case
-from ovenproof.advice.check.estimate import GIB, Settings, cache_bytes, estimate, expands_mxfp4, settings_of
-from ovenproof.advice.check.fixes import sets
+from ovenproof.advice.check.estimate import GIB, Settings, cache_bytes, estimate
 from ovenproof.advice.check.models import Model
 from ovenproof.advice.findings import Finding, Severity
 from ovenproof.system.host import Gpu
 
-# A fix stays within these: the last 5% of a card is for what the estimate misses.
-MOST_UTILIZATION = 0.95
-CONTEXTS = (65536, 32768, 16384, 8192, 4096)
-SEQUENCES = (256, 128, 64, 32, 8)
 MOST_GPUS = 64
-SET_ASIDE = "kv-cache-memory-bytes"
+"""No fix asks for more."""
+EngineCase = TypeVar("EngineCase", bound=Case)
 
 
-def context(case: Case) -> Iterator[Finding]:
-    asked, most = case.number("max-model-len"), case.model and case.model.context
-    is_extended = {"hf-overrides", "rope-scaling"} & {flag.partition(".")[0] for flag in case.args}
-    is_allowed = case.env.get("VLLM_ALLOW_LONG_MAX_MODEL_LEN", "").lower() in ("1", "true")
-    if case.is_vllm and asked and most and asked > most and not is_extended and not is_allowed:
-        place = "serve.args.max-model-len"
-        message = f"--max-model-len is {asked:.0f}, and the model's context is {most}."
-        yield Finding("context-too-long", "error", message, sets({place: most}), place)
-
-
-def fit(case: Case) -> Iterator[Finding]:
+def fit(
+    case: EngineCase,
+    settings_of: Callable[[EngineCase, Model, Gpu], Settings],
+    fix: Callable[[EngineCase, Model, Gpu, Settings], str],
+) -> Iterator[Finding]:
+    """Judge the memory, given how an engine uses it and how it can be made to fit."""
     model, gpu = case.model, case.gpu
     if not (gpu and case.recipe.serve.model):
         return
@@ -53,7 +40,7 @@ def fit(case: Case) -> Iterator[Finding]:
     else:
         verdict = "memory-fits", "info", "The model fits"
     id_, severity, headline = verdict
-    expanded = " (MXFP4 expanded to bf16)" if model.weights.mxfp4 and expands_mxfp4(case, gpu) else ""
+    expanded = " (MXFP4 expanded to bf16)" if model.weights.mxfp4 and settings.expands_mxfp4 else ""
     card = gpu.memory_mib / 1024
     yield Finding(
         id_,
@@ -64,46 +51,5 @@ def fit(case: Case) -> Iterator[Finding]:
         f"+ about {need.working / GIB:.1f} to work in ({settings.sequences} sequences) "
         f"= {(need.total + max(0, one_request - need.cache)) / GIB:.1f} GiB, "
         f"and has {need.budget / GIB:.1f} ({need.budget / GIB / card:.2f} of {card:.1f}).",
-        "" if severity == "info" else _fix(case, model, gpu, settings),
+        "" if severity == "info" else fix(case, model, gpu, settings),
     )
-
-
-def _fix(case: Case, model: Model, gpu: Gpu, now: Settings) -> str:
-    """The fewest GPUs that do, and on them the longest context and the most sequences."""
-    unset = {f"serve.args.{SET_ASIDE}": None} if SET_ASIDE in case.args else {}
-    case = case.without(SET_ASIDE)
-    others = case.ranks("data")
-    for tensor, pipeline in _splits(case, model, now):
-        contexts = [now.context, *(each for each in CONTEXTS if each < now.context)]
-        sequences = [now.sequences, *(each for each in SEQUENCES if each < now.sequences)]
-        shares = [min(now.utilization, MOST_UTILIZATION), MOST_UTILIZATION]
-        for length, share, count in product(contexts, shares, sequences):
-            tried = replace(
-                now, tensor=tensor, pipeline=pipeline, context=length, sequences=count, utilization=share
-            )
-            need = estimate(case, model, gpu, tried)
-            if need.total <= need.budget:
-                gpus = tensor * pipeline * others
-                lacks_gpus = not case.is_vllm or gpus > (case.target.count or gpus)
-                changes = unset | _changes(case, now, tried) if case.is_vllm else {}
-                return " ".join(filter(None, [f"--gpus {gpus}" if lacks_gpus else "", sets(changes)]))
-    return ""
-
-
-def _splits(case: Case, model: Model, now: Settings) -> list[tuple[int, int]]:
-    """Tensor and pipeline sizes, by the GPUs they take. Tensor parallelism stays within a node if it can."""
-    most = max(now.tensor, case.target.per_node or 8) if case.is_vllm else 1
-    sizes = [size for size in parallelism.tensor_sizes(model) if size <= most]
-    splits = [(size, now.pipeline) for size in sizes if size >= now.tensor]
-    stages = range(now.pipeline + 1, min(model.layers, MOST_GPUS // sizes[-1]) + 1)
-    return splits + [(sizes[-1], pipeline) for pipeline in stages]
-
-
-def _changes(case: Case, now: Settings, tried: Settings) -> dict[str, JsonValue]:
-    flags: dict[str, tuple[JsonValue, JsonValue]] = {
-        "max-model-len": (now.context, tried.context),
-        "max-num-seqs": (now.sequences, tried.sequences),
-        "gpu-memory-utilization": (now.utilization, max(now.utilization, tried.utilization)),
-    }
-    changed = {f"serve.args.{flag}": after for flag, (before, after) in flags.items() if after != before}
-    return parallelism.resized(case, tensor=tried.tensor, pipeline=tried.pipeline) | changed

@@ -1,4 +1,4 @@
-"""Passing a root file system's tar through, with the tool's traces taken out and the scaffold put in.
+"""Passing a root file system's tar through, with Docker's traces taken out and the scaffold put in.
 
 Ordinary headers are read here, since `tarfile` would take processor time from the compression.
 """

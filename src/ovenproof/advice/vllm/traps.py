@@ -1,63 +1,36 @@
-"""Images that build, and then lack something once the model loads."""
+"""Images of vLLM that build, and then lack something once the model loads."""
 
 import re
 from collections.abc import Iterator
 
-from packaging.requirements import Requirement
+from packaging.version import Version
 from pydantic import JsonValue
 
-from ovenproof.advice.check import images
-from ovenproof.advice.check.case import Case
-from ovenproof.advice.check.fixes import replaced_list, sets
+from ovenproof.advice.check import images, packages
+from ovenproof.advice.check.fixes import sets
 from ovenproof.advice.check.tables import table, within
 from ovenproof.advice.findings import Finding, Severity
+from ovenproof.advice.vllm.case import VllmCase
 from ovenproof.recipe.values import package_name
-from ovenproof.render.installs import TRITONS
 
 COMPILER = re.compile(r"\b(gcc|clang|build-essential)\b|\bg\+\+")
 PYTHON_HEADERS = re.compile(r"python3(\.\d+|-all)?-dev")
 VOCABULARY_VARIABLES = ("TIKTOKEN_ENCODINGS_BASE", "TIKTOKEN_RS_CACHE_DIR")
 
 
-def tritons(case: Case) -> Iterator[Finding]:
-    recipe = case.recipe
-
-    def without(*unwanted: str) -> str:
-        return replaced_list("pip", [each for each in recipe.pip if each not in unwanted])
-
-    for each in recipe.pip:
-        if package_name(each) == "triton-kernels" and not Requirement(each).url:
-            row = table("vllm-notes")["triton_kernels"]
-            has_source = "triton-kernels" in map(package_name, recipe.sources)
-            is_needed = (
-                recipe.accelerator.archs and not has_source and within(case.release.version, row["vllm"])
-            )
-            yield Finding(
-                "triton-kernels-unrelated",
-                "error",
-                "PyPI's triton-kernels is another project with the same import name. The one that "
-                "gpt-oss needs is in Triton's repository, and vLLM has it from 0.12.0.",
-                without(each) + (f" {sets({'sources.triton-kernels': row['use']})}" if is_needed else ""),
-                "pip",
-            )
-    from_pip = {package_name(each): each for each in recipe.pip if package_name(each) in TRITONS}
-    names = list(dict.fromkeys([*(name for name in recipe.sources if name in TRITONS), *from_pip]))
-    if len(names) > 1:
-        kept = names[0] if names[0] in recipe.sources else min(names, key=TRITONS.index)
-        dropped = sets({f"sources.{name}": None for name in names if name in recipe.sources and name != kept})
-        yield Finding(
-            "two-tritons",
-            "error",
-            f"{' and '.join(names)} install the same module, and overwrite each other.",
-            f"{without(*(each for name, each in from_pip.items() if name != kept))} {dropped}".strip(),
-            "pip",
-        )
+def kernels_package(case: VllmCase) -> Iterator[Finding]:
+    """Find the wrong triton-kernels, and offer the right one where this release needs it."""
+    row = table("vllm-notes")["triton_kernels"]
+    has_source = "triton-kernels" in map(package_name, case.recipe.sources)
+    is_needed = case.recipe.accelerator.archs and not has_source and within(case.release.version, row["vllm"])
+    replacement = sets({"sources.triton-kernels": row["use"]}) if is_needed else ""
+    return packages.unrelated_triton_kernels(case, replacement)
 
 
-def compiler(case: Case) -> Iterator[Finding]:
+def compiler(case: VllmCase) -> Iterator[Finding]:
     """Only a base that is known to be bare is judged."""
     recipe = case.recipe
-    if case.kind == "cpu" or not (recipe.engine and case.is_vllm and images.is_bare(recipe.base)):
+    if case.kind == "cpu" or not (recipe.engine and images.is_bare(recipe.base)):
         return
     installs = " ".join([*recipe.apt, *recipe.run])
     lacks = "Triton compiles its launchers as the server starts, and the image has no"
@@ -71,9 +44,9 @@ def compiler(case: Case) -> Iterator[Finding]:
         yield Finding("jit-python-headers-missing", severity, f"{lacks} Python.h.", fix, "apt")
 
 
-def vocabulary(case: Case) -> Iterator[Finding]:
+def vocabulary(case: VllmCase) -> Iterator[Finding]:
     recipe, row = case.recipe, table("vllm-notes")["vocabulary"]
-    if not (case.is_vllm and case.model and case.model.type == "gpt_oss"):
+    if not (case.model and case.model.type == "gpt_oss"):
         return
     folder = next((case.env[name] for name in VOCABULARY_VARIABLES if name in case.env), None)
     is_filled = recipe.run or any(file.destination.startswith(folder or "") for file in recipe.files)
@@ -94,3 +67,20 @@ def vocabulary(case: Case) -> Iterator[Finding]:
     changes: dict[str, JsonValue] = dict.fromkeys(case.places(VOCABULARY_VARIABLES[0]))
     changes |= {"files": [row["file"]], f"env.{VOCABULARY_VARIABLES[0]}": row["file"]["to"].rstrip("/")}
     yield Finding("harmony-vocab-offline", severity, message, sets(changes), "files")
+
+
+def quantization(case: VllmCase) -> Iterator[Finding]:
+    method = case.args.get("quantization") or (case.model and case.model.quantization)
+    if not (case.gpu and case.gpu.kind == "cuda" and isinstance(method, str)):
+        return
+    # vLLM may choose any of a method's variants, such as awq_marlin.
+    least = [each for name, each in case.release["quantizations"].items() if f"_{method}_" in f"_{name}_"]
+    if least and Version(case.gpu.arch) < (needed := min(map(Version, least))):
+        is_optional = not (case.model and case.model.quantization)
+        yield Finding(
+            "quantization-gpu-capability",
+            "error",
+            f"{method} needs compute capability {needed} in vLLM {case.release.version}, "
+            f"and {case.gpu.name} has {case.gpu.arch}.",
+            sets({"serve.args.quantization": None}) if is_optional else "",
+        )

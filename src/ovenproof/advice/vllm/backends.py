@@ -5,9 +5,9 @@ from difflib import get_close_matches
 
 from pydantic import JsonValue
 
-from ovenproof.advice.check.case import Case
 from ovenproof.advice.check.fixes import sets
 from ovenproof.advice.findings import Finding
+from ovenproof.advice.vllm.case import VllmCase
 from ovenproof.recipe.values import package_name
 
 VARIABLE = "VLLM_ATTENTION_BACKEND"
@@ -16,7 +16,7 @@ FLASHINFER = "flashinfer-python"
 OLD_SUFFIX = "_VLLM_V1"
 
 
-def chosen(case: Case) -> tuple[str, str] | None:
+def chosen(case: VllmCase) -> tuple[str, str] | None:
     """The key that chooses the backend in this release, and the name that it gives."""
     config = case.args.get("attention-config")
     by_flag = {
@@ -32,7 +32,7 @@ def chosen(case: Case) -> tuple[str, str] | None:
     return None
 
 
-def choosing(case: Case, backend: str | None) -> dict[str, JsonValue]:
+def choosing(case: VllmCase, backend: str | None) -> dict[str, JsonValue]:
     """The changes that choose a backend in this release's own words. None leaves the choice to vLLM."""
     changes: dict[str, JsonValue] = dict.fromkeys(case.places(VARIABLE))
     if current := chosen(case):
@@ -46,8 +46,8 @@ def choosing(case: Case, backend: str | None) -> dict[str, JsonValue]:
     return changes
 
 
-def name(case: Case) -> Iterator[Finding]:
-    if not case.is_vllm or not (choice := chosen(case)) or choice[1] in case.release["backends"]:
+def name(case: VllmCase) -> Iterator[Finding]:
+    if not (choice := chosen(case)) or choice[1] in case.release["backends"]:
         return
     place, backend = choice
     spelling = _spelling(case, backend)
@@ -65,9 +65,9 @@ def name(case: Case) -> Iterator[Finding]:
     )
 
 
-def installed(case: Case) -> Iterator[Finding]:
+def installed(case: VllmCase) -> Iterator[Finding]:
     """Find a backend whose package the recipe keeps out of the image."""
-    if not case.is_vllm or not (choice := chosen(case)):
+    if not (choice := chosen(case)):
         return
     place, backend = choice
     if backend.startswith("FLASHINFER") and FLASHINFER in map(package_name, case.recipe.resolve.exclude):
@@ -75,7 +75,7 @@ def installed(case: Case) -> Iterator[Finding]:
         yield Finding("attention-backend-left-out", "error", message, sets({"resolve.exclude": []}), place)
 
 
-def _spelling(case: Case, backend: str) -> str | None:
+def _spelling(case: VllmCase, backend: str) -> str | None:
     known, stem = case.release["backends"], backend.upper().removesuffix(OLD_SUFFIX)
     close = get_close_matches(stem, list(known), n=1, cutoff=0.8)
     return next((each for each in (stem, stem + OLD_SUFFIX, *close) if each in known), None)

@@ -2,16 +2,15 @@
 
 from collections.abc import Iterator
 
-from ovenproof.advice.check import backends, images
-from ovenproof.advice.check.case import Case
+from ovenproof.advice.check import images
 from ovenproof.advice.check.fixes import sets
 from ovenproof.advice.check.tables import table, within
 from ovenproof.advice.findings import Finding
+from ovenproof.advice.vllm import backends
+from ovenproof.advice.vllm.case import VllmCase
 
 
-def combinations(case: Case) -> Iterator[Finding]:
-    if not case.is_vllm:
-        return
+def combinations(case: VllmCase) -> Iterator[Finding]:
     known, seen = facts(case), set()
     for row in table("combinations"):
         applies = all(_holds(known.get(fact), wanted) for fact, wanted in row["when"].items())
@@ -24,7 +23,7 @@ def combinations(case: Case) -> Iterator[Finding]:
             yield Finding(row["id"], row["severity"], row["message"].format_map(known), sets(changes))
 
 
-def facts(case: Case) -> dict[str, str]:
+def facts(case: VllmCase) -> dict[str, str]:
     """What rows can ask about. A fact that is not known is left out, and so matches nothing."""
     recipe, gpu, model, backend = case.recipe, case.gpu, case.model, backends.chosen(case)
     installs = " ".join([*recipe.apt, *recipe.pip, *recipe.run])

@@ -6,11 +6,11 @@ from difflib import get_close_matches
 
 from pydantic import JsonValue
 
-from ovenproof.advice.check.case import Case
 from ovenproof.advice.check.fixes import sets
-from ovenproof.advice.check.releases import Section
 from ovenproof.advice.check.tables import table, within
 from ovenproof.advice.findings import Finding
+from ovenproof.advice.vllm.case import VllmCase
+from ovenproof.advice.vllm.releases import Section
 
 
 def section_of(name: str) -> Section:
@@ -26,7 +26,7 @@ def spelled(name: str) -> str:
 
 
 def explain(
-    case: Case, name: str, value: JsonValue, known: Iterable[str]
+    case: VllmCase, name: str, value: JsonValue, known: Iterable[str]
 ) -> tuple[str, dict[str, JsonValue]]:
     """Why the release lacks `name`, as the end of a sentence, and the setting to use in its place, if any."""
     history = case.release.history(section_of(name), name)
@@ -45,7 +45,7 @@ def explain(
     return f"no release has it (`{declared}` declares a vendor's own)", {}
 
 
-def ignored(case: Case, name: str, places: list[str]) -> Iterator[Finding]:
+def ignored(case: VllmCase, name: str, places: list[str]) -> Iterator[Finding]:
     for row in table("vllm-notes")["ignored"]:
         if row["name"] == name and case.version and within(case.release.version, row["vllm"]):
             yield Finding(

@@ -3,15 +3,16 @@
 from collections.abc import Iterable
 from dataclasses import replace
 
-from ovenproof.advice.check import combinations, hardware, images, memory
+from ovenproof.advice.check import images
 from ovenproof.advice.check.case import Case
+from ovenproof.advice.check.fixes import OtherHardware
 from ovenproof.advice.check.tables import table
 from ovenproof.advice.check.target import Target, known_gpus
 from ovenproof.advice.findings import Finding
+from ovenproof.advice.judge import HARDWARE, advisor_of, run
 from ovenproof.engines import server_of
 from ovenproof.recipe.schema import NamedRecipe
 
-SUITS = (hardware.cards, hardware.driver, hardware.quantization, combinations.combinations)
 CURED_ELSEWHERE = (
     "driver-too-old",
     "gpu-not-visible",
@@ -36,11 +37,11 @@ def fix(case: Case, finding: Finding, recipes: Iterable[NamedRecipe]) -> str:
             return f"--recipe {other.name}"
     if finding.id == "driver-too-old":
         major = (images.toolkit_of(case.recipe) or "").split(".")[0]
-        return f"--driver {table('toolkits')['floors'][major]['driver']}"
+        return OtherHardware(f"--driver {table('toolkits')['floors'][major]['driver']}")
     cases = {gpu.name: replace(case, target=Target(gpu)) for gpu in known_gpus()}
     names = [name for name, each in cases.items() if _suits(each)]
-    roomy = [name for name in names if all(each.severity == "info" for each in memory.fit(cases[name]))]
-    return f"--gpu {(roomy or names)[0]}" if names else ""
+    roomy = [name for name in names if _has_room(cases[name])]
+    return OtherHardware(f"--gpu {(roomy or names)[0]}") if names else ""
 
 
 def _distance(case: Case, other: NamedRecipe) -> tuple[bool, ...]:
@@ -56,8 +57,9 @@ def _distance(case: Case, other: NamedRecipe) -> tuple[bool, ...]:
 
 
 def _suits(case: Case) -> bool:
-    return not _has_error(finding for check in SUITS for finding in check(case))
+    findings = run(case, (*HARDWARE, *advisor_of(case).suits))
+    return all(finding.severity != "error" for finding in findings)
 
 
-def _has_error(findings: Iterable[Finding]) -> bool:
-    return any(each.severity == "error" for each in findings)
+def _has_room(case: Case) -> bool:
+    return all(finding.severity == "info" for finding in run(case, advisor_of(case).memory))

@@ -4,10 +4,11 @@ from collections.abc import Iterator
 
 from pydantic import JsonValue
 
-from ovenproof.advice.check.case import Case
+from ovenproof.advice.check import hardware
 from ovenproof.advice.check.fixes import sets
 from ovenproof.advice.check.models import Model
 from ovenproof.advice.findings import Finding
+from ovenproof.advice.vllm.case import VllmCase
 
 # Most models copy KV heads when there are fewer than ranks. vLLM's gpt_oss.py only divides them.
 NEVER_COPY_KV_HEADS = ("gpt_oss",)
@@ -22,8 +23,8 @@ def tensor_sizes(model: Model) -> list[int]:
     ]
 
 
-def shape(case: Case) -> Iterator[Finding]:
-    if not (case.is_vllm and (model := case.model)):
+def shape(case: VllmCase) -> Iterator[Finding]:
+    if not (model := case.model):
         return
     tensor, sizes = case.ranks("tensor"), tensor_sizes(model)
     if tensor not in sizes:
@@ -45,26 +46,21 @@ def shape(case: Case) -> Iterator[Finding]:
         )
 
 
-def gpu_count(case: Case) -> Iterator[Finding]:
-    needed, there, per_node = case.gpus_needed, case.target.count, case.target.per_node
-    joins_others = {"nnodes", "data-parallel-size-local"} & set(case.args)
-    if case.kind == "cpu" or joins_others:
-        return
-    if there and needed > there:
-        sizes = tensor_sizes(case.model) if case.model else [1, case.ranks("tensor")]
-        tensor = max(size for size in sizes if size <= there)
-        yield Finding(
-            "tp-exceeds-visible-gpus",
-            "error",
-            f"It needs {needed} GPUs, and there {'is' if there == 1 else 'are'} {there}.",
-            sets(resized(case, tensor=tensor, pipeline=1, data=1)) if case.is_vllm else f"--gpus {needed}",
-            "serve.args",
-        )
-    elif per_node and needed > per_node:
-        yield Finding("several-nodes", "info", f"Its {needed} GPUs span {-(-needed // per_node)} nodes.")
+def gpu_count(case: VllmCase) -> Iterator[Finding]:
+    if {"nnodes", "data-parallel-size-local"} & set(case.args):
+        return  # It joins servers on other hosts.
+    there = case.target.count or case.gpus_needed
+    sizes = tensor_sizes(case.model) if case.model else [1, case.ranks("tensor")]
+    fewer = {
+        "tensor": max(size for size in sizes if size <= there),
+        "pipeline": 1,
+        "data": 1,
+        "prefill-context": 1,
+    }
+    yield from hardware.gpu_count(case, sets(resized(case, **fewer)))
 
 
-def resized(case: Case, **sizes: int) -> dict[str, JsonValue]:
+def resized(case: VllmCase, **sizes: int) -> dict[str, JsonValue]:
     """The changes that give these sizes, under whichever spelling the recipe has for their flags."""
     changes: dict[str, JsonValue] = {}
     for kind, size in sizes.items():

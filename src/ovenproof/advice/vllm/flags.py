@@ -8,10 +8,10 @@ from difflib import get_close_matches
 
 from pydantic import JsonValue
 
-from ovenproof.advice.check import backends, names
-from ovenproof.advice.check.case import Case
 from ovenproof.advice.check.fixes import sets
 from ovenproof.advice.findings import Finding
+from ovenproof.advice.vllm import backends, names
+from ovenproof.advice.vllm.case import VllmCase
 from ovenproof.engines.description import words
 
 ON_WORDS, OFF_WORDS = ("1", "true", "yes", "on"), ("0", "false", "no", "off")
@@ -24,16 +24,14 @@ NUMBERS = {
 }
 
 
-def flags(case: Case) -> Iterator[Finding]:
-    if not case.is_vllm:
-        return
+def flags(case: VllmCase) -> Iterator[Finding]:
     for written, value in case.recipe.serve.args.items():
         flag, _, json_key = written.partition(".")
         if not {flag, flag.removeprefix("no-")} & set(case.engine.flags):
             yield from _flag(case, written, flag, json_key, value)
 
 
-def _flag(case: Case, written: str, flag: str, json_key: str, value: JsonValue) -> Iterator[Finding]:
+def _flag(case: VllmCase, written: str, flag: str, json_key: str, value: JsonValue) -> Iterator[Finding]:
     known, place = case.release["flags"], f"serve.args.{written}"
     if flag not in known and flag.removeprefix("no-") in known and isinstance(value, bool):
         flag, value = flag.removeprefix("no-"), not value
@@ -56,7 +54,7 @@ def _flag(case: Case, written: str, flag: str, json_key: str, value: JsonValue) 
         yield Finding("vllm-flag-deprecated", "info", message, sets({place: None}), place)
 
 
-def _unknown(case: Case, written: str, flag: str, value: JsonValue) -> Finding:
+def _unknown(case: VllmCase, written: str, flag: str, value: JsonValue) -> Finding:
     place, version = f"serve.args.{written}", case.release.version
 
     def moved(settings: dict[str, JsonValue]) -> str:
@@ -105,7 +103,7 @@ def _value_fault(flag: str, kind: str, choices: list[str], value: JsonValue) -> 
 
 
 def _json_keys(
-    case: Case, written: str, flag: str, value: JsonValue, *, is_strict: bool
+    case: VllmCase, written: str, flag: str, value: JsonValue, *, is_strict: bool
 ) -> Iterator[Finding]:
     place, dotted = f"serve.args.{written}", written.partition(".")[2]
     if isinstance(value, str) and not dotted:

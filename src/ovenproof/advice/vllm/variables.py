@@ -4,15 +4,13 @@ from collections.abc import Iterator
 
 from pydantic import JsonValue
 
-from ovenproof.advice.check import backends, names
-from ovenproof.advice.check.case import Case
 from ovenproof.advice.check.fixes import sets
 from ovenproof.advice.findings import Finding
+from ovenproof.advice.vllm import backends, names
+from ovenproof.advice.vllm.case import VllmCase
 
 
-def variables(case: Case) -> Iterator[Finding]:
-    if not case.is_vllm:
-        return
+def variables(case: VllmCase) -> Iterator[Finding]:
     known = {*case.release["variables"], *case.engine.variables}
     for name, value in case.env.items():
         places = case.places(name)

@@ -1,0 +1,28 @@
+"""What `check` knows about one engine."""
+
+from collections.abc import Callable, Iterable
+from dataclasses import dataclass, fields
+from typing import Any
+
+from ovenproof.advice.check import hardware, packages
+from ovenproof.advice.check.case import Case
+from ovenproof.advice.findings import Finding
+
+Check = Callable[[Any], Iterable[Finding]]
+"""It takes a case of its advisor's `case_type`."""
+
+
+@dataclass(frozen=True)
+class Advisor:
+    case_type: type[Case] = Case
+    build: tuple[Check, ...] = (packages.unrelated_triton_kernels,)
+    launch: tuple[Check, ...] = ()
+    fit: tuple[Check, ...] = (hardware.gpu_count,)
+    """What the target must offer, beyond the right cards and driver."""
+    suits: tuple[Check, ...] = ()
+    """What another recipe or GPU must pass before it is suggested."""
+    memory: tuple[Check, ...] = ()
+
+    def view(self, case: Case) -> Case:
+        """Return the case as this engine's checks take it."""
+        return self.case_type(**{field.name: getattr(case, field.name) for field in fields(case)})

@@ -1,0 +1,58 @@
+"""Will a recipe build, start and fit? This runs the common checks, and those for the recipe's engine."""
+
+from collections.abc import Iterable, Iterator
+from typing import Literal
+
+from ovenproof.advice import transformers, vllm
+from ovenproof.advice.check import hardware, origins, packages, secrets
+from ovenproof.advice.check.advisor import Advisor, Check
+from ovenproof.advice.check.case import Case
+from ovenproof.advice.findings import Finding
+
+Step = Literal["build", "launch"]
+
+NOT_JUDGED = "engine-not-judged"
+ADVISORS = {"vllm": vllm.ADVISOR, "transformers": transformers.ADVISOR}
+BUILD = (
+    packages.engine_version,
+    hardware.toolkit,
+    origins.nightlies,
+    origins.unpinned,
+    packages.tritons,
+    secrets.in_image,
+)
+LAUNCH = (secrets.in_launch,)
+HARDWARE = (hardware.cards, hardware.driver)
+
+
+def advisor_of(case: Case) -> Advisor:
+    return ADVISORS.get(case.engine.name, Advisor(launch=(_not_judged,)))
+
+
+def judge(case: Case, *steps: Step) -> list[Finding]:
+    """Return the findings that concern `steps`, errors first."""
+    advisor = advisor_of(case)
+    by_step: dict[Step, tuple[Check, ...]] = {
+        "build": (*BUILD, *advisor.build),
+        "launch": (*advisor.launch, *HARDWARE, *advisor.fit, *advisor.memory, *LAUNCH),
+    }
+    findings = run(case, dict.fromkeys(check for step in steps for check in by_step[step]))
+    return sorted(findings, key=lambda finding: ("error", "warning", "info").index(finding.severity))
+
+
+def judge_fit(case: Case) -> list[Finding]:
+    """Return the findings about the target's hardware alone."""
+    advisor = advisor_of(case)
+    return run(case, (*HARDWARE, *advisor.fit, *advisor.memory))
+
+
+def run(case: Case, checks: Iterable[Check]) -> list[Finding]:
+    view = advisor_of(case).view(case)
+    return [finding for check in checks for finding in check(view)]
+
+
+def _not_judged(case: Case) -> Iterator[Finding]:
+    message = (
+        f"`check` knows nothing about the engine {case.engine.name}, so flags and memory are not judged."
+    )
+    yield Finding(NOT_JUDGED, "info", message, place="engine.name")

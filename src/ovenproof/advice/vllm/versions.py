@@ -1,0 +1,23 @@
+"""Whether the engine's version is one that the other checks can rely on."""
+
+from collections.abc import Iterator
+
+from ovenproof.advice.check.fixes import sets
+from ovenproof.advice.findings import Finding
+from ovenproof.advice.vllm.case import VllmCase
+
+
+def in_table(case: VllmCase) -> Iterator[Finding]:
+    has_settings = case.recipe.serve.args or any(name.startswith("VLLM_") for name in case.env)
+    if case.is_in_table or not (case.version or has_settings):
+        return
+    version = case.engine.based_on or case.version
+    cause = f"vLLM {version} is not in the table" if version else "The recipe names no version of vLLM"
+    key = "engine.based_on" if version else "engine.version"
+    yield Finding(
+        "vllm-version-unknown",
+        "warning",
+        f"{cause}. Flags and variables are held against {case.release.version}, and give warnings at most.",
+        sets({key: case.release.version}),
+        "engine.version",
+    )
