@@ -241,5 +241,8 @@ RUN set -e; echo "==> Verify the image"; \
     (cd /opt/ovenproof && python3 -B -m native.triton_attention 8.0)
 LABEL ovenproof.recipe="a100-triton-fork"
 LABEL org.opencontainers.image.title="a100-triton-fork"
+# If the base has a USER of its own, name it with --build-arg. `ovenproof build` does that for you.
+ARG BASE_USER=root
+USER $BASE_USER
 ENTRYPOINT ["vllm", "serve"]
 CMD []

@@ -14,5 +14,8 @@ RUN set -e; echo "==> Verify the image"; \
     python3 /opt/ovenproof/verify.py vllm vllm
 LABEL ovenproof.recipe="rocm7-upstream"
 LABEL org.opencontainers.image.title="rocm7-upstream"
+# If the base has a USER of its own, name it with --build-arg. `ovenproof build` does that for you.
+ARG BASE_USER=root
+USER $BASE_USER
 ENTRYPOINT ["vllm", "serve"]
 CMD []

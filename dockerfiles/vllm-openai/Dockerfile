@@ -16,5 +16,8 @@ RUN set -e; echo "==> Verify the image"; \
     (cd /opt/ovenproof && python3 -B -m native.kernels '{"kernels": ["torch/lib/libtorch_cuda.so", "vllm/_C[._]*so", "vllm/_moe_C[._]*so"], "libraries": ["vllm/*.so", "vllm/vllm_flash_attn/*.so"], "modules": ["vllm.vllm_flash_attn"], "archs": ["7.5", "8.0", "8.6", "8.9", "9.0", "10.0", "12.0"], "required": true}')
 LABEL ovenproof.recipe="vllm-openai"
 LABEL org.opencontainers.image.title="vllm-openai"
+# If the base has a USER of its own, name it with --build-arg. `ovenproof build` does that for you.
+ARG BASE_USER=root
+USER $BASE_USER
 ENTRYPOINT ["vllm", "serve"]
 CMD []

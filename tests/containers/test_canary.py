@@ -57,7 +57,7 @@ def test_a_sound_server_passes_and_wrong_arithmetic_or_backend_fails(canary, tid
     in_image(tool, cpu_source["tag"], folder, "python3 /damage.py /canary keys-a-tenth-off")
     verdict, shown = canary("--force", "--set", "serve.env.VLLM_ATTENTION_BACKEND=FLASH_ATTN", status=1)
     assert "Making" not in shown
-    assert {"backend", "prefill"} <= set(failed(verdict)) <= {"backend", "prefill", "decode"}
+    assert {"backend", "decode"} <= set(failed(verdict)) <= {"backend", "prefill", "decode"}
     assert failed(verdict)["backend"].endswith("FLASH_ATTN, but the server used Torch SDPA")
 
 

@@ -13,7 +13,7 @@ from ovenproof.advice.check.case import Case
 from ovenproof.advice.judge import judge
 from ovenproof.advice.vllm import releases
 from ovenproof.advice.vllm.case import VllmCase
-from ovenproof.engines.description import words
+from ovenproof.engines.base.flags import words
 from ovenproof.recipe import selection
 from ovenproof.system.project import Project
 from support.programs import need, output

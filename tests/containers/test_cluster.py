@@ -13,12 +13,23 @@ import pytest
 
 from ovenproof.image.builder import BuildOptions
 from ovenproof.proof.verdict import Verdict
-from ovenproof.run.launch import launch
+from ovenproof.run import runtimes
 from ovenproof.system.errors import OvenproofError
-from ovenproof.workflows import runtimes
+from ovenproof.workflows import artifacts
 from support.cluster_user import ordinary_user
 from support.programs import need, output
-from support.serving import AWKWARD, eventually, free_port, get, launch_in, write_model, write_snapshot
+from support.serving import (
+    AWKWARD,
+    MOUNTED,
+    eventually,
+    free_port,
+    get,
+    launch_in,
+    launch_of,
+    write_model,
+    write_mounts,
+    write_snapshot,
+)
 from support.slurm import cluster
 
 TEXT = AWKWARD + "\r\n#SBATCH --wrap=id\nEND_OF_PROBE"
@@ -99,7 +110,7 @@ def test_the_launch_is_hermetic_and_hands_text_over_unchanged(ship, user, runtim
     seen = launch_in((run / "server.log").read_text())
     assert seen["env"]["TEXT"] == TEXT
     assert json.loads(seen["argv"][seen["argv"].index("--config") + 1]) == {"key": TEXT}
-    assert seen["argv"][-6:-4] == ["--more", "a b"]
+    assert seen["argv"][-2:] == ["--more", "a b"]
     assert not {"PYTHONPATH", "STRAY"} & set(seen["env"])
     assert (seen["uid"], seen["env"]["HOME"], seen["cache"]) == (user.account.pw_uid, "/cache", [])
     assert "eth0" not in seen["interfaces"]
@@ -144,10 +155,10 @@ def test_a_sif_that_another_run_has_replaced_is_not_tested(faulty_project, tool)
     workspace, name = faulty_project
     named = workspace.load(name)
     with runtimes.opened(workspace.project, "apptainer") as runtime:
-        artifact = runtime.ensure(named, BuildOptions())
-        earlier = replace(artifact, sif_sha256="0" * 64)
+        artifact = artifacts.ensure(workspace.project, named, runtime, BuildOptions())
+        earlier = replace(artifact, sif=replace(artifact.sif, modified_ns=1))
         with pytest.raises(OvenproofError, match="Another run has replaced"):
-            runtime.isolated(earlier, launch(named, None), ["true"])
+            runtime.isolated(earlier, launch_of(named), ["true"])
 
 
 def test_a_job_serves_announces_itself_and_cleans_up_on_scancel(ship, slurm, user, cache):
@@ -194,6 +205,25 @@ def test_a_failing_job_ends_with_the_log_and_the_diagnose_command(ship, slurm, c
         "--log",
         str(job.run / "server.log"),
     ]
+
+
+def test_a_bundle_carries_every_mount_and_its_job_judges_what_it_is_given(ship, slurm, user, cache):
+    written = user.folder()
+    folder = ship(*write_mounts(written))
+    user.own(written)
+    (source,) = written.iterdir()
+    shutil.rmtree(source / "sql")
+    job = slurm.submit("job.sh", "--smoke", cwd=folder, env=cache)
+    assert job.finish() == 0, job.output
+    seen = launch_in((job.run / "server.log").read_text())["mounted"]
+    assert {path: file["writable"] for path, file in seen.items()} == MOUNTED
+    assert json.loads((job.run / "verdict.json").read_text())["stand_ins"] == []
+
+    (source / "elsewhere/model.safetensors").write_bytes(b"cut")
+    job = slurm.submit("job.sh", "--smoke", "--mount", "/draft", source / "elsewhere", cwd=folder, env=cache)
+    assert job.finish() == 1
+    assert "the draft model cannot be served: model.safetensors has no whole" in job.output
+    assert json.loads((job.run / "verdict.json").read_text())["stand_ins"] == ["draft"]
 
 
 def test_a_bundle_names_a_truncated_damaged_or_missing_file(ship, user):
@@ -247,7 +277,15 @@ def test_bundling_again_and_cleaning_lose_nothing_of_the_users(tidy, name):
     assert backup.read_text() == "edited"
     tidy.run("clean", "-r", name)
     left = {str(path.relative_to(out)) for path in out.parent.rglob("*") if path.is_file()}
-    assert left == {"slurm-1.out", backup.name, "model/config.json", "model/model.safetensors"}
+    assert left == {
+        "slurm-1.out",
+        backup.name,
+        *(
+            f"model/{each}{file}"
+            for each in ("", "original/")
+            for file in ("config.json", "model.safetensors")
+        ),
+    }
 
 
 @pytest.mark.parametrize(
@@ -277,6 +315,11 @@ def test_two_nodes_meet_in_a_job_from_the_printed_script(
     log = (job.run / "server.log").read_text()
     assert words in log
     assert '"CUDA_VISIBLE_DEVICES": "0"' in log
+    if status == 0:
+        verdict = json.loads((job.run / "verdict.json").read_text())
+        assert (
+            f"{verdict['sif_sha256']}  {Path(verdict['image']).name}" in (folder / "SHA256SUMS").read_text()
+        )
     eventually(lambda: not processes_of(user))
 
 

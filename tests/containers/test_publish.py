@@ -10,8 +10,8 @@ from itertools import count
 import pytest
 
 from ovenproof.ship.publish import RECORD_TYPE
+from ovenproof.ship.record import published_reference
 from ovenproof.ship.sbom import MEDIA_TYPE as SBOM_TYPE
-from ovenproof.workflows.publish import published_reference
 from support.containers import inspect
 from support.programs import need, output
 from support.registry import PASSWORD, USER, registry

@@ -163,7 +163,7 @@ def test_inspect_shows_the_labels_and_the_image_id(tool, user, image, ours, stoc
     assert mine["labels"][stored.IMAGE_ID_LABEL].endswith(
         output(tool, "inspect", "-f", "{{.Id}}", image).strip()
     )
-    assert (stored.labels(ours), stored.labels(stock)) == (mine["labels"], theirs["labels"])
+    assert (layout.read(ours).labels, layout.read(stock).labels) == (mine["labels"], theirs["labels"])
     assert "/odd/say" in mine["runscript"]
     assert "TEXT_0" in user.run("apptainer", "inspect", "--environment", ours).stdout
 

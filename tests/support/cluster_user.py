@@ -133,7 +133,7 @@ class ClusterUser:
         return subprocess.CompletedProcess(command, process.returncode, stdout, stderr)
 
     def workspace(self, runtime="apptainer"):
-        """An empty project in which `ovenproof` runs as this user, on a machine with no engine."""
+        """An empty project in which `ovenproof` runs as this user, on a machine with no Docker."""
         return UserWorkspace(self.own(self.folder() / "my project"), user=self, runtime=runtime)
 
     @cached_property
@@ -152,9 +152,9 @@ class ClusterUser:
         return script
 
     @cached_property
-    def no_engines(self):
+    def no_tools(self):
         """A folder for the front of PATH, in which Docker and Podman fail as if they were switched off."""
-        folder = self.top / "no-engines"
+        folder = self.top / "no-tools"
         folder.mkdir()
         folder.chmod(0o755)
         (folder / "podman").symlink_to(shutil.which("false"))
@@ -172,12 +172,12 @@ class UserWorkspace(Workspace):
         return path
 
     def start(self, *words, env=None, **options):
-        no_engines = {
+        no_tools = {
             "PATH": f"{self.user.no_tools}{os.pathsep}{self.user.environment(self.runtime)['PATH']}",
             "DOCKER_HOST": f"unix://{self.user.no_tools}/absent.sock",
         }
         options = {"cwd": self.root, "stdin": subprocess.PIPE, **options}
-        environment = {**no_engines, **self.env, **(env or {})}
+        environment = {**no_tools, **self.env, **(env or {})}
         return self.user.start(self.user.ovenproof, *words, runtime=self.runtime, env=environment, **options)
 
 

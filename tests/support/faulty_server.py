@@ -30,6 +30,12 @@ def launch_record():
         "uid": os.getuid(),
         "interfaces": [name for _, name in socket.if_nameindex()],
         "model": {path.name: path.stat().st_size for path in Path("/model").glob("*")},
+        "mounted": {
+            str(path): {"size": path.stat().st_size, "writable": os.access(path, os.W_OK)}
+            for folder in ("/model", "/draft", "/adapters", "/flags", "/data")
+            for path in Path(folder).rglob("*")
+            if path.is_file()
+        },
         "cache": sorted(path.name for path in Path("/cache").glob("*")),
     }
 

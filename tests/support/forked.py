@@ -12,14 +12,15 @@ from pathlib import Path
 from ovenproof.tasks import main
 from support.workspace import Workspace
 
-for _module in ("bench", "cluster", "kubernetes", "render", "serve"):
+for _module in ("bench", "cluster", "kubernetes", "render", "serve", "smoke_all", "check"):
     import_module(f"ovenproof.workflows.{_module}")
 import_module("ovenproof.proof.bench.plot")
 
 
 class ForkedWorkspace(Workspace):
     def complete(self, words, env, feed, timeout):
-        if any(name.startswith(("PYTHON", "HF_")) for name in env):  # These are read at start or import.
+        # These are read at start or import.
+        if "HF_ENDPOINT" in self.env or any(name.startswith(("PYTHON", "HF_")) for name in env):
             return super().complete(words, env, feed, timeout)
         with tempfile.TemporaryDirectory() as folder:
             paths = [Path(folder, name) for name in ("stdin", "stdout", "stderr")]

@@ -12,6 +12,9 @@ from threading import Thread
 
 from hypothesis import strategies as st
 
+from ovenproof.run.launch import launch
+from ovenproof.run.placement import ThisHost, WithModelAt
+
 FAULTY_SERVER = Path(__file__).with_name("faulty_server.py")
 AWKWARD = """a "b" 'c' $HOME ${x} $(id) `id` \\ \\n , = % %s {{ x }} {% y %} #z ; & | * ~ é 日本 """
 """Text that a shell, a template, a Dockerfile or a CSV reader would each like to change."""
@@ -29,6 +32,11 @@ def faulty_recipe(**keys):
     }
 
 
+def launch_of(resolved, model=None, **options):
+    """The launch on this host, with the model at the path `model`, or else wherever it is."""
+    return launch(resolved, WithModelAt(model, ThisHost()) if model else ThisHost(), **options)
+
+
 def safetensors(data_bytes=16):
     tensor = {"dtype": "U8", "shape": [data_bytes], "data_offsets": [0, data_bytes]}
     header = json.dumps({"weight": tensor}).encode()
@@ -39,6 +47,13 @@ def write_model(folder):
     folder.mkdir(parents=True)
     (folder / "config.json").write_text("{}")
     (folder / "model.safetensors").write_bytes(safetensors())
+    return folder
+
+
+def write_adapter(folder, rank=8):
+    folder.mkdir(parents=True)
+    (folder / "adapter_config.json").write_text(json.dumps({"r": rank}))
+    (folder / "adapter_model.safetensors").write_bytes(safetensors())
     return folder
 
 
@@ -53,6 +68,38 @@ def write_snapshot(cache, hub_id="acme/tiny"):
         (repository / f"blobs/{number}").symlink_to(f"../../blobs/{file.name}")
         (snapshot / file.name).symlink_to(f"../../blobs/{number}")
     return snapshot
+
+
+MOUNTED = {
+    **dict.fromkeys(["/model/config.json", "/model/model.safetensors"], False),
+    **dict.fromkeys(["/draft/config.json", "/draft/model.safetensors"], False),
+    **dict.fromkeys(["/adapters/sql/adapter_config.json", "/adapters/sql/adapter_model.safetensors"], False),
+    **dict.fromkeys(["/adapters/sql/linked/config.json", "/adapters/sql/linked/model.safetensors"], False),
+    **dict.fromkeys(["/flags/config.yaml", "/data/chat.jinja"], False),
+    "/data/out/earlier": True,
+}
+"""The files that a server sees after `write_mounts`, and whether it may write to them."""
+
+
+def write_mounts(folder):
+    """Write one of each kind of mount, and return the flags that name them."""
+    folder = folder / 'a, "b": c'
+    adapter = write_adapter(folder / "sql")
+    (adapter / "linked").symlink_to(write_model(folder / "elsewhere"))
+    (folder / "out").mkdir()
+    for name in ("chat.jinja", "flags.yaml", "out/earlier"):
+        (folder / name).write_text("seed: 1")
+    (folder / "out/earlier").chmod(0o666)
+    serve = {
+        "draft": str(write_snapshot(folder / "hub", "acme/small")),
+        "adapters": {"sql": str(adapter)},
+        "mounts": [
+            {"path": str(folder / "chat.jinja"), "to": "/data/"},
+            {"path": str(folder / "out"), "to": "/data/out", "writable": True},
+        ],
+        "args": {"config": str(folder / "flags.yaml")},
+    }
+    return "--set", f"serve={json.dumps(serve)}"
 
 
 def free_port():

@@ -3,7 +3,7 @@ import json
 import pytest
 
 from ovenproof.proof.bench import load_test
-from ovenproof.run.launch import launch
+from support.serving import launch_of
 
 
 def measured(workspace, name, *, tokens=100.0, ttft=50.0, failed=0, cores=2, workload="chat"):
@@ -31,7 +31,7 @@ def measured(workspace, name, *, tokens=100.0, ttft=50.0, failed=0, cores=2, wor
 
 def test_the_gpt_oss_workloads_become_the_clients_flags(workspace):
     named = workspace.load("rocm7")
-    loads = json.loads(load_test(launch(named, workspace.root), "m", named.recipe.serve.workloads)[-1])
+    loads = json.loads(load_test(launch_of(named, workspace.root), "m", named.recipe.serve.workloads)[-1])
     chat, long_answers = (set(load["command"]) for load in loads)
     assert {
         "--random-input-len=1024",

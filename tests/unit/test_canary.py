@@ -6,14 +6,15 @@ from typing import get_args
 
 import pytest
 
-from ovenproof.engines import SERVERS
-from ovenproof.proof import evidence, probe
+from ovenproof.proof import evidence
 from ovenproof.proof.canary import ARCHITECTURES, TOLERANCE
-from ovenproof.proof.verdict import Verdict
+from ovenproof.proof.probe.canary import CanaryChecks
+from ovenproof.proof.probe.inquiry import FaultError
+from ovenproof.proof.verdict import Subject, Verdict
 from ovenproof.recipe.serving import Smoke
-from ovenproof.run.launch import launch
 from ovenproof.workflows.canary import of_recipe
 from support.programs import output
+from support.serving import launch_of
 
 QUESTION = {
     "prompt": "abc",
@@ -49,14 +50,14 @@ class Replies:
 def faults(workspace):
     def judge(replies, log="", named=None):
         recipe = workspace.load("a100-triton", f"serve.args.attention-backend={named or 'null'}")
-        settings = of_recipe(recipe).probe_settings()["canary"]
+        settings = of_recipe(recipe).probe_settings(Subject(runtime="docker"))["canary"]
         reference = workspace.write("canary.json", json.dumps({"questions": [QUESTION]}))
         settings["reference"] = reference
         found = {}
-        for step in probe.CanaryChecks(settings, replies, [log]).steps():
+        for step in CanaryChecks(settings, replies, [log]).steps():
             try:
                 step.judge(*step.ask())
-            except probe.FaultError as fault:
+            except FaultError as fault:
                 found[step.name] = str(fault)
         return found
 
@@ -114,7 +115,7 @@ def test_the_server_must_use_the_backend_that_the_recipe_names(faults, named, lo
 )
 def test_a_backend_counts_however_the_recipe_names_it(workspace, recipe, sets, backend):
     canary = of_recipe(workspace.load(recipe, *sets))
-    assert canary.probe_settings()["canary"]["attention_backend"] == backend
+    assert canary.probe_settings(Subject(runtime="docker"))["canary"]["attention_backend"] == backend
 
 
 def test_the_launch_keeps_the_backends_and_says_what_it_leaves_out(workspace):
@@ -122,7 +123,7 @@ def test_the_launch_keeps_the_backends_and_says_what_it_leaves_out(workspace):
         "serve.args={moe-backend: marlin, kv-cache-dtype: fp8, max-model-len: 9000, tool-call-parser: openai}"
     )
     canary = of_recipe(workspace.load("a100-triton", flags, profile="two-gpu"))
-    words = " ".join(launch(canary.named, workspace.root).arguments)
+    words = " ".join(launch_of(canary.resolved, workspace.root).command("::1", 1))
     for kept in ("--attention-backend TRITON_ATTN", "--moe-backend marlin", "--tensor-parallel-size 2"):
         assert kept in words
     assert not any(word in words for word in ("fp8", "9000", "openai"))
@@ -151,7 +152,7 @@ def test_a_dense_canary_is_spared_the_settings_of_other_architectures(workspace)
     flags = "serve.args={enable-expert-parallel: true, attention-backend: FLASHMLA}"
     canary = of_recipe(workspace.load("vllm-openai", "serve.model=deepseek-ai/DeepSeek-V3", flags))
     assert canary.untried[-2:] == ("--enable-expert-parallel", "--attention-backend")
-    assert canary.probe_settings()["canary"]["attention_backend"] is None
+    assert canary.probe_settings(Subject(runtime="docker"))["canary"]["attention_backend"] is None
 
 
 def test_a_failed_canary_is_not_forgotten_beside_a_pass():
@@ -171,19 +172,19 @@ def test_a_recipe_can_choose_each_architecture():
 
 def test_an_engine_without_log_probabilities_is_not_asked_for_them(workspace):
     canary = of_recipe(workspace.load("transformers"))
-    assert not SERVERS["transformers"].canary.gives_logprobs
-    assert canary.probe_settings()["canary"]["tolerance"] is None
+    assert canary.probe_settings(Subject(runtime="docker"))["canary"]["tolerance"] is None
     assert (canary.architecture, "log-probabilities" in canary.untried) == ("gpt_oss", True)
 
 
 @pytest.mark.parametrize("words", [["--canary"], ["--serve", "--model", "/a/b", "--canary"]])
 def test_a_canary_job_tests_and_ends_and_needs_no_weights(workspace, words):
     script = workspace.run("slurm", "-r", "a100-triton-stable").stdout
-    show = 'read_options "$@"; find_files; printf "%s\\n" "$mode$model" "${server[*]}" "{$other_settings"'
+    show = 'read_options "$@"; spell_server; printf "%s\\n" "$mode${targets[*]}" "${server[*]}" "$settings"'
     printed = output("bash", "-c", script.replace('main "$@"', show), "job.sh", *words, "--", "--more")
     mode, server, settings = printed.splitlines()
     assert mode == "smoke"
-    assert server.endswith("TRITON_ATTN --max-model-len 512 --num-gpu-blocks-override 2048 --more")
+    assert "TRITON_ATTN --max-model-len 512 --num-gpu-blocks-override 2048 " in server
+    assert server.endswith(" --more")
     about = json.loads(settings)["about"]
     assert (about["model"], about["stand_ins"]) == ("canary-gpt_oss", ["model"])
 

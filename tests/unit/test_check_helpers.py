@@ -4,12 +4,12 @@ import json
 import shlex
 import struct
 
+from ovenproof.advice.cases import Wanted
 from ovenproof.advice.check import target
-from ovenproof.models.model import with_model
-from ovenproof.recipe.site import load_site
+from ovenproof.recipe.choices import Choices
 from ovenproof.system import host
 from ovenproof.system.host import Gpu, Host
-from ovenproof.workflows.check import Wanted, check_one
+from ovenproof.workflows.check import check_one
 
 GIB = 2**30
 A100 = Gpu("cuda", "NVIDIA A100-SXM4-80GB", "8.0", 81920, "580.95.05")
@@ -61,10 +61,11 @@ def checker(workspace, monkeypatch):
         pairs = list(zip(words[::2], words[1::2], strict=True))
         given = dict(pairs).get
         sets = [value for flag, value in pairs if flag == "--set"]
-        named = workspace.load(given("--recipe"), *sets, profile=given("--profile"))
-        site = given("--site") and load_site(workspace.project, given("--site"))
-        wanted = Wanted(site, given("--gpu"), given("--gpus") and int(given("--gpus")), given("--driver"))
-        return check_one(workspace.project, with_model(named, given("--model")), wanted)
+        choices = Choices(workspace.project, sets, given("--profile"), given("--model"), given("--site"))
+        wanted = Wanted(
+            choices.site, given("--gpu"), given("--gpus") and int(given("--gpus")), given("--driver")
+        )
+        return check_one(workspace.project, choices.resolve(given("--recipe")), wanted)
 
     return run
 

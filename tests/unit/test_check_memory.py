@@ -126,7 +126,7 @@ def test_a_model_far_too_large_is_given_enough_gpus(workspace, gpu):
             '{"weight_map": {"a": "gone.safetensors"}}',
             ["error model-path-not-visible"],
         ),
-        ("config.json", "[1, 2", []),
+        ("config.json", "[1, 2", ["error weights-corrupt"]),
         ("config.json", '{"num_hidden_layers": "many"}', []),
     ],
 )

@@ -81,7 +81,7 @@ def test_the_fix_for_a_moving_source_pins_its_commit(check, workspace, monkeypat
     assert subprocess.check_output([*git, "rev-parse", "HEAD"], text=True).strip() in pasted[1]
     assert serious(check(f"cuda --set {kind} {shlex.join(pasted)}")) == []
     workspace.write("recipes/cuda.lock", "")
-    assert serious(check(f"cuda --set {kind}")) == ["error lock-unusable"]  # Any lock stands for the pins.
+    assert serious(check(f"cuda --set {kind}")) == ["error lock-unusable", "warning source-unpinned"]
 
 
 @pytest.mark.parametrize(("today", "verb"), [(date(2025, 9, 1), "leaves"), (date(2025, 12, 1), "left")])

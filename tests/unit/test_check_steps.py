@@ -9,17 +9,20 @@ from itertools import product
 import pytest
 from unit.test_check_helpers import A100, LLAMA, checker, plug, serious, write_model
 
+from ovenproof.advice.cases import Wanted
 from ovenproof.advice.check import models
 from ovenproof.advice.check.case import Case
 from ovenproof.advice.check.tables import table
 from ovenproof.advice.check.target import Target, gpu_named
+from ovenproof.advice.gate import gate, misfit
 from ovenproof.advice.judge import judge
 from ovenproof.advice.vllm import releases
+from ovenproof.recipe.choices import Choices
 from ovenproof.recipe.site import Site, load_site
 from ovenproof.render.plan import plan
 from ovenproof.system.errors import OvenproofError
 from ovenproof.system.host import Gpu
-from ovenproof.workflows.check import Wanted, check_all, gate, misfit
+from ovenproof.workflows.check import check_all
 from support.workspace import REPOSITORY
 
 
@@ -57,16 +60,21 @@ def test_every_shipped_recipe_passes_on_a_host_without_a_gpu(workspace):
 
 
 def test_a_build_minds_neither_the_gpu_nor_the_flags(workspace, capsys):
-    gate(workspace.load("vllm-openai", "serve.args.swap-space=1"), concerns="build", on_this_host=True)
-    gate(workspace.load("vllm-openai", "env.HF_TOKEN=hunter2"), concerns="launch")
+    gate(
+        workspace.project,
+        workspace.load("vllm-openai", "serve.args.swap-space=1"),
+        concerns="build",
+        on_this_host=True,
+    )
+    gate(workspace.project, workspace.load("vllm-openai", "env.HF_TOKEN=hunter2"), concerns="launch")
     assert capsys.readouterr() == ("", "")
 
 
 def test_an_error_stops_a_step_unless_it_is_forced(workspace, capsys):
     named = workspace.load("vllm-openai", "env.HF_TOKEN=hunter2")
     with pytest.raises(OvenproofError, match="--force"):
-        gate(named, concerns="build")
-    gate(named, concerns="build", force=True)
+        gate(workspace.project, named, concerns="build")
+    gate(workspace.project, named, concerns="build", force=True)
     assert capsys.readouterr().err.count("error [secret-in-env]") == 2
 
 
@@ -99,17 +107,18 @@ def test_this_host_is_judged_for_a_launch_on_it(workspace, monkeypatch, gpus, vi
     assert misfit(named).startswith(why) if why else misfit(named) is None
     assert misfit(workspace.load("cpu-source")) is None
     with pytest.raises(OvenproofError) if why else nullcontext():
-        gate(named, concerns="launch", on_this_host=True)
+        gate(workspace.project, named, concerns="launch", on_this_host=True)
 
 
 def test_a_launch_is_judged_for_its_site_and_its_models_folder(workspace, capsys):
     site, named = load_site(workspace.project, "marenostrum5"), workspace.load("vllm-openai")
     with pytest.raises(OvenproofError):
-        gate(named, concerns="launch", site=site)
+        gate(workspace.project, replace(named, site=site), concerns="launch")
     assert "tensor-parallel-size=2" in capsys.readouterr().err
-    gate(named, concerns="launch", site=site, model_folder=write_model(workspace, "small", LLAMA))
+    small = workspace.load("vllm-openai", f"serve.model={write_model(workspace, 'small', LLAMA)}")
+    gate(workspace.project, replace(small, site=site), concerns="launch")
     assert capsys.readouterr().err == ""
-    gate(named, concerns="launch", site=Site(gpu="gh200"))
+    gate(workspace.project, replace(named, site=Site(gpu="gh200")), concerns="launch")
     assert "warning [gpu-unknown]" in capsys.readouterr().err
 
 
@@ -143,7 +152,7 @@ def test_checking_everything_covers_profiles_and_recipes_that_do_not_load(worksp
     workspace.recipe(
         "mine", {"extends": "vllm-openai", "profiles": {"six": {"args": {"tensor-parallel-size": 6}}}}
     )
-    results = check_all(workspace.project, (), None, Wanted())
+    results = check_all(Choices(workspace.project), Wanted())
     failed = {name: serious(found) for name, found in results.items() if name.startswith(("mine", "broken"))}
     assert {name: found for name, found in failed.items() if found} == {
         "broken": ["error recipe-invalid"],

@@ -6,13 +6,12 @@ import sys
 
 import pytest
 
-from ovenproof.engines import SERVERS
+from ovenproof.engines.vllm import Vllm
 from ovenproof.render import in_image
 from ovenproof.render.in_image.native.library import Library
 from ovenproof.render.plan import plan
 from support.native import library
 
-VLLM = SERVERS["vllm"]
 DRIVER = {"calls": ["cuTensorMapEncodeTiled"], "needs": ["libcuda.so.1"]}
 
 
@@ -54,8 +53,8 @@ def verify(workspace):
         for name, content in files.items():
             if content is not None:
                 workspace.write(f"site/{name}", content)
-        settings = {"kernels": VLLM.kernel_libraries, "libraries": VLLM.other_libraries, "archs": archs}
-        settings |= {"modules": VLLM.library_modules, "required": required}
+        settings = {"kernels": Vllm.kernel_libraries, "libraries": Vllm.other_libraries, "archs": archs}
+        settings |= {"modules": Vllm.library_modules, "required": required}
         (workspace.root / "tmp").mkdir()
         env = {
             "PYTHONPATH": workspace.root / "site",

@@ -6,9 +6,8 @@ import yaml
 from hypothesis import HealthCheck, given, settings
 
 from ovenproof.recipe.serving import Scale
-from ovenproof.run.launch import launch
 from ovenproof.ship import kubernetes
-from support.serving import ANY_TEXT, as_the_kubelet_reads
+from support.serving import ANY_TEXT, as_the_kubelet_reads, launch_of
 
 KNATIVE_ONLY = ("containerConcurrency", "timeoutSeconds", "responseStartTimeoutSeconds")
 
@@ -105,7 +104,7 @@ def test_any_text_comes_through_a_manifest_unchanged(workspace, text):
     text += "$$(HOME)$(HOME)$"
     serve = {"model": "a/b", "env": {"A": text}, "args": {"words": ["first", text]}}
     named = workspace.load(workspace.recipe("9.any", {"base": "ubuntu", "serve": serve}))
-    planned = kubernetes.plain(kubernetes.Deployment(launch(named, None), "image", Scale(), 60))
+    planned = kubernetes.plain(kubernetes.Deployment(launch_of(named), "image", Scale(), 60))
     deployment = next(yaml.safe_load_all(kubernetes.as_yaml(planned)))
     command, env = as_the_kubelet_reads(container_of(deployment))
     assert (env["A"], command[command.index("first") + 1]) == (text, text)

@@ -6,10 +6,9 @@ from pathlib import Path
 import pytest
 from hypothesis import HealthCheck, given, settings
 
-from ovenproof.engines.description import words
+from ovenproof.engines.base.flags import words
 from ovenproof.run.container import ContainerRun
-from ovenproof.run.launch import launch
-from support.serving import ANY_TEXT, write_model, write_snapshot
+from support.serving import ANY_TEXT, launch_of, write_model, write_snapshot
 
 
 def printed(workspace, *options, recipe="vllm-openai", runtime="docker", **env):
@@ -86,8 +85,8 @@ def test_a_snapshot_is_served_under_its_hub_id(workspace):
 
 
 def test_a_variable_baked_into_the_image_beats_a_default(workspace):
-    env = launch(
-        workspace.load("vllm-openai", "env.TRITON_CACHE_DIR=/baked", "serve.env.VLLM_NO_USAGE_STATS=0"), None
+    env = launch_of(
+        workspace.load("vllm-openai", "env.TRITON_CACHE_DIR=/baked", "serve.env.VLLM_NO_USAGE_STATS=0")
     ).env
     assert "TRITON_CACHE_DIR" not in env
     assert env["VLLM_NO_USAGE_STATS"] == "0"
@@ -98,7 +97,9 @@ def test_a_variable_baked_into_the_image_beats_a_default(workspace):
 def test_any_text_reaches_a_printed_command_unchanged(workspace, text):
     serve = {"model": "a/b", "env": {"A": text}, "args": {"json": {"key": text}}}
     named = workspace.load(workspace.recipe("any", {"base": "ubuntu", "serve": serve}))
-    command = shlex.join(ContainerRun("docker", "image", launch(named, Path("/m"))).serving("127.0.0.1", 1))
+    command = shlex.join(
+        ContainerRun("docker", "image", launch_of(named, Path("/m"))).serving("127.0.0.1", 1)
+    )
     received = subprocess.check_output(["sh", "-c", f"printf '%s\\0' {command}"]).decode().split("\0")
     assert f"A={text}" in received
     assert json.loads(received[received.index("--json") + 1]) == {"key": text}
@@ -127,4 +128,4 @@ def test_yes_and_no_are_switches_only_where_a_switch_is_meant(workspace, recipe,
 
 
 def test_a_list_of_one_size_counts_as_that_size(workspace):
-    assert launch(workspace.load("vllm-openai", "serve.args.tensor-parallel-size=[2]"), None).gpus == 2
+    assert launch_of(workspace.load("vllm-openai", "serve.args.tensor-parallel-size=[2]")).gpus == 2

@@ -7,7 +7,7 @@ from ovenproof.image import identity
 from ovenproof.image.pins import Pins, references
 from ovenproof.recipe import lock as format_
 from ovenproof.recipe.lock import Lock
-from ovenproof.recipe.locked import is_usable, key_digests, lock_of, locked, locked_files
+from ovenproof.recipe.locked import key_digests, lock_of, locked_files
 from ovenproof.render.context import render
 from ovenproof.render.plan import plan
 from ovenproof.system.errors import OvenproofError
@@ -55,14 +55,16 @@ def path(workspace):
 
 def applied(workspace, *sets, name="mine"):
     notes = []
-    return locked(workspace.load(name, *sets), notes.append).recipe, "".join(notes)
+    resolved = workspace.load(name, *sets)
+    resolved.tell_of_lock(notes.append)
+    return resolved.locked, "".join(notes)
 
 
 def refusal(workspace):
     named = workspace.load("mine")
-    assert not is_usable(named)
+    assert named.lock_fault
     with pytest.raises(OvenproofError) as raised:
-        locked(named)
+        named.tell_of_lock(print)
     return str(raised.value)
 
 
@@ -198,8 +200,8 @@ def test_a_damaged_lock_is_refused_and_left_as_it_is(workspace, path, damage, ca
 
 def test_a_kept_folder_is_needed_to_build_but_not_to_name_the_image(workspace, path):
     def target():
-        named = locked(workspace.load("mine"))
-        return identity.target(named, Pins(bases=dict.fromkeys(named.recipe.base_images, "id")))
+        named = workspace.load("mine")
+        return identity.pin(named, Pins(bases=dict.fromkeys(named.locked.base_images, "id")))
 
     text = path.read_text()
     path.write_text(text + "kept: ../wheels\n")
@@ -235,4 +237,4 @@ def test_a_lock_outlasts_the_correction_of_a_built_in_recipe(workspace, parent, 
     recipe = workspace.load(workspace.recipe("mine", {"extends": parent})).recipe
     lock = Lock(recipe=key_digests(recipe) | {key: released}, files=locked_files(recipe))
     workspace.write("recipes/mine.lock", lock.text())
-    assert is_usable(workspace.load("mine"))
+    assert workspace.load("mine").lock_fault is None

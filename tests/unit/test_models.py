@@ -1,90 +1,229 @@
 import json
+import shlex
 from http.server import BaseHTTPRequestHandler, ThreadingHTTPServer
 
 import pytest
+from huggingface_hub import snapshot_download
 
-from ovenproof.models import download, model, weights
+from ovenproof.models.folder import Needs, files_of
+from ovenproof.models.reference import HubModel, parse
+from ovenproof.recipe.choices import with_model
 from ovenproof.recipe.serving import Serve
 from ovenproof.system.errors import OvenproofError
+from support.gguf_files import write_tiny_gguf
 from support.hub import hub
-from support.serving import free_port, running, safetensors, write_model, write_snapshot
+from support.serving import free_port, running, safetensors, write_adapter, write_model, write_snapshot
 
 SMALL = ["config.json", "tokenizer.json", "chat_template.jinja"]
+TRANSFORMERS = ["model-00001-of-00001.safetensors", "model.safetensors.index.json"]
+MISTRAL = ["consolidated.safetensors", "consolidated.safetensors.index.json", "params.json"]
+LFS_POINTER = b"version https://git-lfs.github.com/spec/v1\n"
 
 
 @pytest.mark.parametrize(
-    ("kept", "left_out"),
+    ("kept", "left_out", "mistral"),
     [
         (
             ["model-00000-of-00014.safetensors", "model.safetensors.index.json"],
             ["original/model--00001-of-00007.safetensors", "original/config.json", "metal/model.bin"],
+            "preferred",
         ),
         (
-            ["model.safetensors", "1_Pooling/config.json"],
-            ["pytorch_model.bin", "tf_model.h5", "onnx/model.onnx"],
+            ["model.safetensors", "1_Pooling/config.json", "2_Dense/model.safetensors"],
+            [
+                "pytorch_model.bin",
+                "pytorch_model.bin.index.json",
+                "tf_model.h5",
+                "onnx/model.onnx",
+                "q4.gguf",
+            ],
+            "preferred",
         ),
-        (["pytorch_model.bin"], ["flax_model.msgpack"]),
         (
-            ["model-1.safetensors"],
-            ["consolidated.safetensors", "consolidated.safetensors.index.json", "params.json"],
+            ["model.safetensors", "speech-lora/adapter_model.safetensors", "projector.bin", "voices.pth"],
+            [],
+            "preferred",
         ),
-        (["consolidated.safetensors", "params.json"], []),
+        (["pytorch_model.bin"], ["flax_model.msgpack", "checkpoint-500/pytorch_model.bin"], "preferred"),
+        (MISTRAL, TRANSFORMERS, "preferred"),
+        (TRANSFORMERS, MISTRAL, "unwanted"),
+        (MISTRAL, [], "unwanted"),
     ],
 )
-def test_the_weights_are_downloaded_once(kept, left_out):
-    assert list(download.wanted(dict.fromkeys([*SMALL, *kept, *left_out], 1))) == [*SMALL, *kept]
+def test_the_weights_are_downloaded_once(kept, left_out, mistral):
+    assert Needs(mistral=mistral).wanted([*SMALL, *kept, *left_out]) == [*SMALL, *kept]
 
 
 @pytest.mark.parametrize(
-    ("name", "content", "words"),
+    ("files", "words"),
     [
-        ("model.safetensors", safetensors()[:-1], "model.safetensors is truncated"),
-        ("model.safetensors", safetensors()[:20], "no whole safetensors header"),
-        ("model.safetensors", b"", "no whole safetensors header"),
-        ("model.safetensors", b"version https://git-lfs.github.com/spec/v1\n", "Git LFS pointer"),
-        ("model.safetensors", None, "there are no weights"),
-        ("config.json", None, "config.json is missing"),
+        ({"model.safetensors": safetensors()[:-1]}, "model.safetensors is truncated"),
+        ({"model.safetensors": safetensors()[:20]}, "no whole safetensors header"),
         (
-            "model.safetensors.index.json",
-            b'{"weight_map": {"w": "two.safetensors"}}',
+            {"model.safetensors": safetensors().replace(b"[0, 16]", b"[0,null]")},
+            "no whole safetensors header",
+        ),
+        ({"model.safetensors": b""}, "no whole safetensors header"),
+        ({"model.safetensors": LFS_POINTER}, "Git LFS pointer"),
+        ({"model.safetensors": None}, "there are no weights"),
+        ({"model.safetensors": None, "training_args.bin": b"x"}, "there are no weights"),
+        ({"model.safetensors": None, "pytorch_model.bin": b""}, "empty or truncated"),
+        ({"model.safetensors": None, "pytorch_model.bin": b"PK\3\4cut"}, "empty or truncated"),
+        ({"model-00001-of-00002.safetensors": safetensors()}, "model-00002-of-00002.safetensors is missing"),
+        ({"config.json": None}, "config.json is missing"),
+        *(({"config.json": text}, "not a JSON object") for text in (b"", b'{"a":', b"<html>", LFS_POINTER)),
+        (
+            {"model.safetensors.index.json": b'{"weight_map": {"w": "two.safetensors"}}'},
             "two.safetensors is missing",
+        ),
+        *(
+            ({"model.safetensors.index.json": b'{"weight_map": %s}' % text}, "cannot be read as an index")
+            for text in (b"null", b"[]", b'{"w": 1}')
+        ),
+        ({"config.json": None, "adapter_config.json": b"{}"}, "(?s)is a LoRA adapter.*serve.adapters"),
+        (
+            {"config.json": None, "model.safetensors": None, "q4.gguf": b"GGUF"},
+            "Name one of them, such as q4.gguf",
         ),
     ],
 )
-def test_a_damaged_model_is_refused_before_a_server_starts(tmp_path, name, content, words):
+def test_a_damaged_model_is_refused_before_a_server_starts(tmp_path, files, words):
     folder = write_model(tmp_path / "model")
-    weights.require_whole(folder)
-    (folder / name).unlink(missing_ok=True)
-    if content is not None:
-        (folder / name).write_bytes(content)
+    (folder / "._model.safetensors").write_bytes(b"What macOS leaves beside a file.")
+    Needs().require(folder, "the model")
+    for name, content in files.items():
+        (folder / name).unlink(missing_ok=True)
+        if content is not None:
+            (folder / name).write_bytes(content)
     with pytest.raises(OvenproofError, match=words):
-        weights.require_whole(folder)
+        Needs().require(folder, "the model")
+
+
+def test_a_gguf_file_is_refused_wherever_it_is_cut_before_its_last_tensor(tmp_path):
+    path = write_tiny_gguf(tmp_path / "tiny.gguf")
+    assert Needs().faults(path) == []
+    whole = path.read_bytes()
+    for length in range(len(whole) - 16 * 16 * 4 - 32):
+        path.write_bytes(whole[:length])
+        assert Needs().faults(path), length
+
+
+def test_a_model_is_no_adapter_and_a_server_of_unknown_formats_needs_no_config(tmp_path):
+    Needs("adapter").require(write_adapter(tmp_path / "adapter"), "the adapter")
+    with pytest.raises(OvenproofError, match="a whole model, not a LoRA adapter"):
+        Needs("adapter").require(write_model(tmp_path / "model"), "the adapter")
+    (tmp_path / "model/config.json").unlink()
+    Needs("any").require(tmp_path / "model", "the model")
 
 
 def test_the_folder_above_the_snapshots_points_to_them(tmp_path):
     snapshot = write_snapshot(tmp_path)
     with pytest.raises(OvenproofError, match=f"Give its snapshot, {snapshot}"):
-        weights.require_whole(snapshot.parents[1])
+        Needs().require(snapshot.parents[1], "the model")
 
 
-def test_a_cached_model_needs_no_network(tmp_path, monkeypatch):
-    monkeypatch.setenv("HF_HUB_CACHE", str(tmp_path))
-    snapshot = write_snapshot(tmp_path)
-    assert download.obtain(Serve(model="acme/tiny")) == snapshot
-    assert model.local_folder(Serve(model="acme/tiny", revision="other")) is None
+def test_files_are_found_behind_links_and_a_loop_ends(tmp_path):
+    folder = write_model(tmp_path / "model")
+    (folder / "tokenizer").symlink_to(write_adapter(tmp_path / "elsewhere"))
+    (folder / "loop").symlink_to(".")
+    assert [str(file.relative_to(folder)) for file in files_of(folder)] == [
+        "config.json",
+        "model.safetensors",
+        "tokenizer/adapter_config.json",
+        "tokenizer/adapter_model.safetensors",
+    ]
+
+
+def test_the_cache_is_where_its_library_says_and_needs_no_network(workspace):
+    snapshot = write_snapshot(workspace.root / "hub")
+    assert snapshot_download("acme/tiny", cache_dir=workspace.root / "hub", local_files_only=True) == str(
+        snapshot
+    )
+    env = {"HF_HUB_CACHE": str(workspace.root / "hub"), "HF_ENDPOINT": f"http://127.0.0.1:{free_port()}"}
+    assert (
+        f"]={shlex.quote(str(snapshot))}"
+        in workspace.run("slurm", "-r", "cpu-source", "--model", "acme/tiny", env=env).stdout
+    )
 
 
 @pytest.mark.parametrize(
     ("given", "expected"),
     [
-        ("acme/big", ("acme/big", "abc")),
-        ("acme/small", ("acme/small", None)),
-        ("acme/big@v2", ("acme/big", "v2")),
+        ("acme/big", HubModel("acme/big", "abc")),
+        ("acme/small", HubModel("acme/small")),
+        ("acme/big@v2", HubModel("acme/big", "v2")),
+        ("acme/big/q4/big.gguf@v2", HubModel("acme/big", "v2", "/q4/big.gguf")),
+        ("acme/big:Q4_K_M", HubModel("acme/big", None, ":Q4_K_M")),
     ],
 )
 def test_the_revision_goes_with_the_model(given, expected):
-    chosen = model.choose(Serve(model="acme/big", revision="abc"), given)
-    assert (chosen.model, chosen.revision) == expected
+    chosen = with_model(Serve(model="acme/big", revision="abc"), given)
+    assert parse(chosen.model, chosen.revision) == expected
+
+
+@pytest.fixture
+def fetched(workspace):
+    """Serve a few repositories, and return a function that lists what has been downloaded."""
+    gguf = write_tiny_gguf(workspace.root / "tiny.gguf").read_bytes()
+    quantised = [
+        "tiny-Q4_K_M.gguf",
+        "tiny-IQ4_K_M.gguf",
+        "tiny-F16-00001-of-00002.gguf",
+        "mmproj-Q4_K_M.gguf",
+    ]
+    model = {"config.json": b"{}", "model.safetensors": safetensors()}
+    repositories = {
+        "acme/gguf": dict.fromkeys(quantised, gguf),
+        "acme/tiny": model,
+        "acme/small": model,
+        "acme/both": model | {"consolidated.safetensors": safetensors(), "params.json": b"{}"},
+        "acme/lora": {"adapter_config.json": b"{}", "adapter_model.safetensors": safetensors()},
+    }
+    with hub(repositories) as endpoint:
+        workspace.env |= {"HF_ENDPOINT": endpoint, "HF_HUB_CACHE": str(workspace.root / "hub")}
+        yield lambda: sorted(file.name for file in workspace.root.glob("hub/*/snapshots/*/*"))
+
+
+@pytest.mark.parametrize("model", ["acme/gguf/tiny-Q4_K_M.gguf", "acme/gguf:q4_k_m"])
+def test_one_gguf_file_is_downloaded_and_served(workspace, fetched, model):
+    path = workspace.run("fetch", "--model", model).stdout.strip()
+    assert fetched() == ["tiny-Q4_K_M.gguf"]
+    printed = workspace.run("serve", "-r", "cpu-llama-cpp", "--model", model, "--print-command").stdout
+    assert f"source={path},target=/model/model.gguf,readonly" in printed
+    assert f" --model /model/model.gguf --alias {model} " in printed
+
+
+@pytest.mark.parametrize(
+    ("model", "words"),
+    [
+        ("acme/gguf", "Name one, such as acme/gguf/tiny-Q4_K_M.gguf"),
+        ("acme/gguf:Q8_0", "tiny-IQ4_K_M.gguf"),
+        ("acme/gguf:F16", "llama-gguf-split --merge"),
+        ("acme/tiny:Q8_0", "has no GGUF file"),
+        ("acme/lora", "it is a LoRA adapter"),
+    ],
+)
+def test_a_repository_that_cannot_serve_is_refused_before_any_download(workspace, fetched, model, words):
+    assert words in workspace.error("fetch", "--model", model)
+    assert fetched() == []
+
+
+def test_the_engine_and_its_flags_choose_between_mistrals_two_layouts(workspace, fetched):
+    workspace.run("fetch", "-r", "vllm-openai", "--model", "acme/both")
+    assert fetched() == ["config.json", "consolidated.safetensors", "params.json"]
+    hf = ("-r", "vllm-openai", "--model", "acme/both", "--set", "serve.args.config-format=hf")
+    assert "target=/model" not in workspace.run("serve", *hf, "--print-command").stdout
+    workspace.run("fetch", *hf)
+    assert "model.safetensors" in fetched()
+
+
+def test_fetch_takes_the_draft_and_the_adapters_too(workspace, fetched):
+    serve = {"model": "acme/tiny", "draft": "acme/small", "adapters": {"sql": "acme/lora"}}
+    mounts = workspace.json("fetch", "-r", workspace.recipe("ours", {"base": "any", "serve": serve}))[
+        "mounts"
+    ]
+    assert list(mounts) == ["/model", "/draft", "/adapters/sql"]
+    assert len(fetched()) == 6
 
 
 class RefusingHub(BaseHTTPRequestHandler):

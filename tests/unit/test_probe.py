@@ -5,21 +5,30 @@ from xml.etree import ElementTree
 
 import pytest
 
-from ovenproof.engines import SERVERS
-from ovenproof.proof import probe
-from ovenproof.proof.verdict import PROBE, Subject, Verdict, probe_settings
-from ovenproof.recipe.serving import Smoke
+from ovenproof.proof import probe_file
+from ovenproof.proof.probe import client, examination
+from ovenproof.proof.subject import probe_settings
+from ovenproof.proof.verdict import Subject, Verdict
+from ovenproof.recipe.schema import Recipe
 from support.faulty_server import Server
 from support.serving import FAULTY_SERVER, free_port, running
 
 
 def settings(url, **smoke):
-    return probe_settings(Subject(runtime="url"), Smoke(**smoke), SERVERS["vllm"], url, None)
+    return probe_settings(Recipe(base="any", serve={"smoke": smoke}), Subject(runtime="url"), None, url)
+
+
+def run_probe(*words, **options):
+    """Run the probe's one file as an image does, here with no package but the standard library."""
+    command = [sys.executable, "-IS", "-", *words]
+    return subprocess.run(
+        command, input=probe_file.source(), capture_output=True, text=True, timeout=60, check=False, **options
+    )
 
 
 def examine(server, **smoke):
     with running(server):
-        return Verdict.model_validate(probe.examine(settings(server.url, **smoke)))
+        return Verdict.model_validate(examination.examine(settings(server.url, **smoke)))
 
 
 def faults(verdict):
@@ -119,7 +128,7 @@ def test_a_model_without_chat_is_streamed_over_completions():
     ],
 )
 def test_which_hosts_are_asked_without_a_proxy(host, local):
-    assert probe.is_local(host) == local
+    assert client.is_local(host) == local
 
 
 @pytest.mark.parametrize(("fault", "check", "status"), [("dies-starting", "start", 1), ("", None, None)])
@@ -128,8 +137,7 @@ def test_the_probe_supervises_a_server_with_the_standard_library_alone(fault, ch
     server = [sys.executable, FAULTY_SERVER, "--host", "127.0.0.1", "--port", str(port)]
     # With an hour to start, only noticing the death can end this in time.
     given = json.dumps(settings(f"http://127.0.0.1:{port}", start_timeout=3600))
-    command = [sys.executable, "-IS", PROBE, given, *server]
-    result = subprocess.run(command, env={"FAULT": fault}, capture_output=True, timeout=60, check=False)
+    result = run_probe(given, "--", *server, env={"FAULT": fault})
     verdict = Verdict.model_validate_json(result.stdout)
     assert faults(verdict) == ({check: f"the server exited with status {status}"} if check else {})
     assert result.returncode == bool(check)
@@ -181,6 +189,5 @@ def test_junit_survives_control_characters_in_an_answer():
 
 def test_another_server_on_the_port_cannot_pass_for_ours():
     with running(Server()) as stranger:
-        command = [sys.executable, PROBE, json.dumps(settings(stranger.url)), "sleep", "60"]
-        result = subprocess.run(command, capture_output=True, text=True, timeout=30, check=False)
+        result = run_probe(json.dumps(settings(stranger.url)), "--", "sleep", "60")
     assert (result.returncode, result.stdout, stranger.requests) == (1, "", [])

@@ -3,19 +3,20 @@ from pathlib import Path
 
 import pytest
 
+from ovenproof.advice.publication import refuse_secrets
 from ovenproof.image import wheel_cache
 from ovenproof.image.labels import oci_labels
 from ovenproof.image.remote import Registry
 from ovenproof.proof import evidence
-from ovenproof.proof.verdict import Verdict, serve_key
+from ovenproof.proof.subject import serve_key
+from ovenproof.proof.verdict import Verdict
 from ovenproof.render.context import DOCKERFILE
 from ovenproof.render.plan import plan
-from ovenproof.ship.record import Record
+from ovenproof.ship.matrix import matrix, runners
+from ovenproof.ship.record import Record, published_reference
 from ovenproof.ship.registry import podman_logins, takes_layer
 from ovenproof.ship.signing import signer
 from ovenproof.system.errors import OvenproofError
-from ovenproof.workflows.publish import published_reference, refuse_secrets
-from ovenproof.workflows.release import matrix, runners
 
 
 @pytest.mark.parametrize(
@@ -106,7 +107,7 @@ def test_a_pass_ends_when_the_recipe_names_another_model(workspace, tested, prof
     ],
 )
 def test_a_pass_with_other_settings_is_noticed(workspace, setting, covers):
-    key = serve_key(workspace.load("cpu-source", setting).recipe.serve)
+    key = serve_key(workspace.load("cpu-source", setting).recipe)
     found = evidence.of_image([verdict(serve_key=key)], "sha256:a")
     assert found.covers_launch_of(workspace.load("cpu-source").recipe) == covers
 

@@ -11,6 +11,7 @@ import pytest
 from ovenproof.advice.failure_rules import rules
 from ovenproof.image.pins import Pins
 from ovenproof.image.sif import stored
+from ovenproof.proof import evidence
 from ovenproof.recipe.export import json_schema
 from ovenproof.recipe.site import Site
 from ovenproof.ship import bundle
@@ -90,6 +91,21 @@ def test_a_lock_is_current_and_is_not_rewritten(workspace):
 def test_pins_and_a_publication_record_are_read_whole(images):
     assert_read_whole(images / "ours/pins.json", Pins.read(images / "ours/pins.json"))
     assert_read_whole(images / "bare/published.json", Record.read(images / "bare/published.json"))
+
+
+def test_a_verdict_still_proves_its_image_and_its_launch(workspace, images):
+    (verdict,) = evidence.read(images / "served/reports")
+    assert_read_whole(images / "served/reports/smoke-docker.json", verdict)
+    found = evidence.of_image([verdict], verdict.image_id)
+    assert found.proves
+    assert found.covers_launch_of(workspace.load("served").recipe)
+
+
+def test_bench_results_are_read_whole_and_can_be_compared(workspace, images):
+    path = images / "served/bench/first.json"
+    today = workspace.json("bench", "--from", path, "--against", path, "--out", "again.json")
+    assert today["passed"]
+    assert today["verdicts"][0].items() >= json.loads(path.read_text())["verdicts"][0].items()
 
 
 def test_a_sif_is_still_known_by_its_labels(images):

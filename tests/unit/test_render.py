@@ -20,7 +20,7 @@ def key(workspace, *sets, base="sha256:one", resolved="torchvision==1 torch==1")
         bases=dict.fromkeys(named.recipe.base_images, base),
         references={each.name: resolved for each in references(named.recipe)},
     )
-    return identity.target(named, pins).key
+    return identity.pin(named, pins).key
 
 
 def test_layers_go_from_slow_changing_to_fast(workspace):

@@ -4,6 +4,7 @@ import shlex
 import jsonschema
 import pytest
 import yaml
+from packaging.version import Version
 
 from ovenproof.recipe import catalogue, export
 from support.programs import need, output
@@ -56,8 +57,8 @@ def test_the_catalogue_has_a_row_for_every_recipe():
 @pytest.mark.parametrize("name", NAMES)
 def test_gpt_oss_on_an_older_vllm_has_its_vocabulary(workspace, name):
     recipe = workspace.load(name).recipe
-    minor = int((recipe.engine.version or recipe.engine.based_on).split(".")[1])
-    needs_it = recipe.engine.name == "vllm" and "gpt-oss" in recipe.serve.model and minor < 31
+    is_gpt_oss_on_vllm = recipe.engine.name == "vllm" and "gpt-oss" in recipe.serve.model
+    needs_it = is_gpt_oss_on_vllm and Version(recipe.engine.version or recipe.engine.based_on).minor < 31
     assert ("TIKTOKEN_ENCODINGS_BASE" in recipe.env) == needs_it
 
 

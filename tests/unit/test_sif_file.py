@@ -12,9 +12,10 @@ from ovenproof.image import identity
 from ovenproof.image.builder import BuildOptions
 from ovenproof.image.pins import Pins
 from ovenproof.image.sif import definition, layout, squash, stored
+from ovenproof.image.sif.current import existing_sif
 from ovenproof.render.context import render
 from ovenproof.system.errors import OvenproofError
-from ovenproof.workflows.sif import ensure_sif, existing_sif
+from ovenproof.workflows.sif import ensure_sif
 
 PINS = Pins(bases={"debian:13": "the base's id"})
 
@@ -42,7 +43,7 @@ def current(request, workspace):
     outputs = workspace.project.outputs("small")
     if request.param == "converted":
         PINS.write(outputs.pins)
-        labels = {stored.IMAGE_ID_LABEL: "an id", identity.KEY_LABEL: identity.target(named, PINS).key}
+        labels = {stored.IMAGE_ID_LABEL: "an id", identity.KEY_LABEL: identity.pin(named, PINS).key}
     else:
         labels = {stored.DEFINITION_LABEL: definition.key(render("small", named.recipe))}
     return write_sif(outputs.sif, labels)
@@ -50,7 +51,7 @@ def current(request, workspace):
 
 def test_labels_are_read_without_apptainer(tmp_path):
     path = write_sif(tmp_path / "a.sif", {"note": 'é "quoted"\n'})
-    assert stored.labels(path)["note"] == 'é "quoted"\n'
+    assert layout.read(path).labels["note"] == 'é "quoted"\n'
     assert layout.read(path).compression == "gzip"
 
 
@@ -59,7 +60,7 @@ def test_a_truncated_sif_is_named(tmp_path, length):
     path = write_sif(tmp_path / "a.sif", {})
     path.write_bytes(path.read_bytes()[:length])
     with pytest.raises(OvenproofError, match=r"a\.sif is cut short"):
-        stored.labels(path)
+        layout.read(path)
 
 
 def test_damage_anywhere_gives_our_error_or_none(tmp_path):

@@ -1,17 +1,17 @@
 """The job script. What it decides about GPUs is tried with stand-ins for the programs that it calls."""
 
-import json
 import os
 import subprocess
 
 import pytest
 from hypothesis import HealthCheck, given, settings
 
+from ovenproof.proof.probe.facts import amended
+from ovenproof.proof.probe.main import read_options
 from ovenproof.recipe.site import node_count
 from ovenproof.run import apptainer
-from ovenproof.run.launch import launch
 from support.programs import need, output
-from support.serving import ANY_TEXT, write_model
+from support.serving import ANY_TEXT, launch_of, write_model
 
 MARENOSTRUM = ("-r", "vllm-openai", "--profile", "two-64gb", "--site", "marenostrum5", "--account", "epor1")
 NVIDIA_SMI = """
@@ -37,8 +37,10 @@ def launched(workspace):
     sif, model = workspace.write("image.sif", ""), write_model(workspace.root / "model")
 
     def run(named, nodes=1, **env):
-        planned = launch(named, model, nodes=nodes)
-        script = apptainer.script(planned, sif, planned.arguments, isolated=False)
+        planned = launch_of(named, model, nodes=nodes)
+        script = apptainer.script(
+            planned, sif, workspace.root / "cache", planned.command("::1", 1), isolated=False
+        )
         path = f"{workspace.root}/bin{os.pathsep}{os.defpath}"
         result = subprocess.run(
             ["bash", "-c", script], env={"PATH": path, **env}, capture_output=True, check=False
@@ -112,7 +114,7 @@ def test_a_mistake_is_named_and_no_script_is_printed(workspace, words, message):
 def test_a_site_knows_where_its_models_are_and_keeps_a_time_as_written(workspace):
     workspace.write("recipes/sites/ours.yml", "time: 12:00:00\nmodels: /scratch/our models\n")
     script = workspace.run("slurm", "-r", "cpu-source", "--site", "ours").stdout
-    assert "\nmodel='/scratch/our models/SmolLM2-135M-Instruct'\n" in script
+    assert " [/model]='/scratch/our models/SmolLM2-135M-Instruct'\n" in script
     assert "\n#SBATCH --time=12:00:00\n" in script
 
 
@@ -131,8 +133,12 @@ def test_a_site_knows_where_its_models_are_and_keeps_a_time_as_written(workspace
 )
 def test_a_job_notes_how_it_differs_from_its_recipe(workspace, words, amendment):
     (workspace.root / "gpt-oss-120b").symlink_to("/store/1234")
-    script = workspace.run("slurm", *MARENOSTRUM).stdout.replace('main "$@"', 'read_options "$@"; amendment')
-    assert json.loads(output("bash", "-c", script, "job.sh", *words)) == amendment
+    show = 'read_options "$@"; printf "%s\\0" "$settings" "${noted[@]}"'
+    script = workspace.run("slurm", *MARENOSTRUM).stdout.replace('main "$@"', show)
+    options = read_options(output("bash", "-c", script, "job.sh", *words).split("\0")[:-1])
+    before = options.settings["about"]
+    after = amended(before, options.given, options.more_flags)
+    assert {key: after[key] for key in ("stand_ins", "serve_key") if after[key] != before[key]} == amendment
 
 
 @pytest.mark.parametrize(

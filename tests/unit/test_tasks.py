@@ -132,7 +132,7 @@ def test_a_switch_that_was_left_empty_is_pointed_out(workspace):
     assert [each["place"] for each in findings if each["id"] == "flag-left-empty"] == [place]
     assert place in workspace.run("serve", "-r", "ours", "--print-command").stderr
     for value in ("true", "null"):
-        assert workspace.load("ours", f"{place}={value}").empty_flags == ()
+        assert workspace.load("ours", f"{place}={value}").empty_flags[None] == ()
 
 
 def test_output_does_not_depend_on_the_locale(workspace):

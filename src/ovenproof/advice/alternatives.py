@@ -3,15 +3,14 @@
 from collections.abc import Iterable
 from dataclasses import replace
 
-from ovenproof.advice.check import images
 from ovenproof.advice.check.case import Case
 from ovenproof.advice.check.fixes import OtherHardware
 from ovenproof.advice.check.tables import table
 from ovenproof.advice.check.target import Target, known_gpus
 from ovenproof.advice.findings import Finding
 from ovenproof.advice.judge import HARDWARE, advisor_of, run
-from ovenproof.engines import server_of
-from ovenproof.recipe.schema import NamedRecipe
+from ovenproof.recipe import images
+from ovenproof.recipe.resolved import Resolved
 
 CURED_ELSEWHERE = (
     "driver-too-old",
@@ -23,11 +22,9 @@ CURED_ELSEWHERE = (
 )
 
 
-def fix(case: Case, finding: Finding, recipes: Iterable[NamedRecipe]) -> str:
-    if finding.id not in CURED_ELSEWHERE:
-        return ""
+def fix(case: Case, finding: Finding, recipes: Iterable[Resolved]) -> str:
     kind = "cpu" if case.target.count == 0 else case.target.gpu.kind if case.target.gpu else case.kind
-    same_server = (each for each in recipes if server_of(each.recipe) == server_of(case.recipe))
+    same_server = (each for each in recipes if each.recipe.engine_or_default.name == case.engine.name)
     others = [each for each in same_server if each.recipe.accelerator.kind == kind]
     for other in sorted(others, key=lambda each: _distance(case, each)):
         accelerator = other.recipe.accelerator
@@ -44,7 +41,7 @@ def fix(case: Case, finding: Finding, recipes: Iterable[NamedRecipe]) -> str:
     return OtherHardware(f"--gpu {(roomy or names)[0]}") if names else ""
 
 
-def _distance(case: Case, other: NamedRecipe) -> tuple[bool, ...]:
+def _distance(case: Case, other: Resolved) -> tuple[bool, ...]:
     """What counts against a recipe, the most weighty first."""
     recipe = other.recipe
     same_base = recipe.base.partition(":")[0] == case.recipe.base.partition(":")[0]

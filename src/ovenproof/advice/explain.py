@@ -6,7 +6,7 @@ from contextlib import contextmanager
 from pathlib import Path
 
 from ovenproof.advice.diagnose import UNKNOWN, diagnose, diagnose_file
-from ovenproof.system.errors import OvenproofError
+from ovenproof.system.errors import LoggedError, OvenproofError
 from ovenproof.system.output import shown
 
 MOST_FINDINGS = 2
@@ -18,14 +18,14 @@ def explanation(log: Path) -> str:
 
 
 @contextmanager
-def diagnosed(log: Path | None = None) -> Iterator[None]:
-    """Add the known causes to an error, which itself quotes a program's last words."""
+def diagnosed() -> Iterator[None]:
+    """Add the known causes to an error that has a program's log, or that quotes its last words."""
     try:
         yield
     except OvenproofError as error:
-        has_log = log is not None and shown(log) in error.remedy
-        findings = (
-            diagnose_file(log) if log and has_log else diagnose(io.BytesIO(error.cause.encode()), "output")
-        )
-        known = [str(each) for each in findings if each.id != UNKNOWN][:MOST_FINDINGS]
+        if isinstance(error, LoggedError):
+            findings = diagnose_file(error.log)
+        else:
+            findings = diagnose(io.BytesIO(error.cause.encode()), "output")
+        known = [str(finding) for finding in findings if finding.id != UNKNOWN][:MOST_FINDINGS]
         raise OvenproofError(error.cause, "\n".join([*known, error.remedy])) from None

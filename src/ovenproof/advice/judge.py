@@ -1,13 +1,16 @@
 """Will a recipe build, start and fit? This runs the common checks, and those for the recipe's engine."""
 
 from collections.abc import Iterable, Iterator
+from dataclasses import replace
 from typing import Literal
 
 from ovenproof.advice import transformers, vllm
-from ovenproof.advice.check import hardware, origins, packages, secrets
+from ovenproof.advice.check import hardware, mounts, origins, packages, secrets
 from ovenproof.advice.check.advisor import Advisor, Check
 from ovenproof.advice.check.case import Case
 from ovenproof.advice.findings import Finding
+from ovenproof.recipe import flags_file
+from ovenproof.system.output import shown
 
 Step = Literal["build", "launch"]
 
@@ -21,7 +24,7 @@ BUILD = (
     packages.tritons,
     secrets.in_image,
 )
-LAUNCH = (secrets.in_launch,)
+LAUNCH = (mounts.usable, mounts.unmounted_paths, mounts.hub_ids, secrets.in_launch, secrets.in_command)
 HARDWARE = (hardware.cards, hardware.driver)
 
 
@@ -37,6 +40,7 @@ def judge(case: Case, *steps: Step) -> list[Finding]:
         "launch": (*advisor.launch, *HARDWARE, *advisor.fit, *advisor.memory, *LAUNCH),
     }
     findings = run(case, dict.fromkeys(check for step in steps for check in by_step[step]))
+    findings = [_placed_in_file(case, finding) for finding in findings]
     return sorted(findings, key=lambda finding: ("error", "warning", "info").index(finding.severity))
 
 
@@ -49,6 +53,16 @@ def judge_fit(case: Case) -> list[Finding]:
 def run(case: Case, checks: Iterable[Check]) -> list[Finding]:
     view = advisor_of(case).view(case)
     return [finding for check in checks for finding in check(view)]
+
+
+def _placed_in_file(case: Case, finding: Finding) -> Finding:
+    """Point a finding at the file of flags, if its flag is there. --set cannot remove it from that."""
+    file, flag = flags_file.on_this_host(case.recipe), finding.place.removeprefix("serve.args.")
+    if file is None or flag not in case.written_args or flag in case.recipe.serve.args:
+        return finding
+    return replace(
+        finding, place=f"{shown(file)}: {flag}", fix=f"Edit that file. In a recipe, it would be {finding.fix}"
+    )
 
 
 def _not_judged(case: Case) -> Iterator[Finding]:

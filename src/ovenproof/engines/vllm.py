@@ -1,12 +1,18 @@
 """vLLM's OpenAI-compatible server."""
 
+import json
 import math
 import re
 from collections.abc import Mapping
 
 from packaging.version import Version
+from pydantic import JsonValue
 
-from ovenproof.engines.description import Arguments, CanarySupport, Server, words
+from ovenproof.engines.base.canary import CanarySupport
+from ovenproof.engines.base.flags import REPEATED, Arguments, items, size, text, words
+from ovenproof.engines.base.server import MistralLayout, Order, Server
+from ovenproof.recipe.serving import Workload
+from ovenproof.system.errors import OvenproofError
 
 PARALLEL_FLAGS = (
     "tensor-parallel-size",
@@ -14,6 +20,12 @@ PARALLEL_FLAGS = (
     "data-parallel-size",
     "prefill-context-parallel-size",
 )
+
+APPENDING_FLAGS = ("middleware",)
+"""These take one value each time, so a list repeats them."""
+FORWARD_COMPATIBILITY = "VLLM_ENABLE_CUDA_COMPATIBILITY"
+SPECULATION = "speculative-config"
+DRAFTED_TOKENS = 5
 
 FIRST_WITH_NNODES = Version("0.11.1")
 _BY_ITSELF = """\
@@ -28,16 +40,6 @@ ray start --block --head --port "$MEET" --node-ip-address "$HEAD" --include-dash
 until ray status --address "$HEAD:$MEET" >/dev/null 2>&1; do kill -0 $! || exit 1; sleep 1; done
 RAY_ADDRESS="$HEAD:$MEET" exec "$@" --distributed-executor-backend ray
 """
-
-
-def _across_nodes(version: str | None) -> str:
-    through_ray = version is not None and Version(version) < FIRST_WITH_NNODES
-    return 'export VLLM_HOST_IP="$ADDRESS"\n' + (_THROUGH_RAY if through_ray else _BY_ITSELF)
-
-
-def _gpus_needed(arguments: Arguments) -> int:
-    sizes = (words({flag: arguments.get(flag, 1)})[-1] for flag in PARALLEL_FLAGS)
-    return math.prod(int(size) for size in sizes if size.isdecimal())
 
 
 def _named_backend(arguments: Arguments, env: Mapping[str, str]) -> str | None:
@@ -77,22 +79,126 @@ _CANARY = CanarySupport(
     },
 )
 
-VLLM = Server(
-    distribution="vllm",
-    command=("vllm", "serve"),
-    health_route="/health",
-    at_revision=lambda model, revision: [model, "--revision", revision],
-    api_key_variable="VLLM_API_KEY",
-    model_name_flag="served-model-name",
-    start_timeout_variable="VLLM_ENGINE_READY_TIMEOUT_S",
-    env={"VLLM_NO_USAGE_STATS": "1"},
-    caches={"VLLM_CACHE_ROOT": "vllm", "FLASHINFER_WORKSPACE_BASE": "flashinfer"},
-    one_node_env={"VLLM_HOST_IP": "127.0.0.1", "GLOO_SOCKET_IFNAME": "lo", "NCCL_SOCKET_IFNAME": "lo"},
-    kernel_libraries=("vllm/_C[._]*so", "vllm/_moe_C[._]*so"),
-    other_libraries=("vllm/*.so", "vllm/vllm_flash_attn/*.so"),
-    library_modules=("vllm.vllm_flash_attn",),
-    canary=_CANARY,
-    load_client=("vllm", "bench", "serve"),
-    gpus_needed=_gpus_needed,
-    across_nodes=_across_nodes,
-)
+
+def _load_client(name: str, tokenizer: str, workload: Workload, seed: int) -> list[str]:
+    flags = {
+        "model": name,
+        "tokenizer": tokenizer,
+        "dataset-name": "random",
+        "random-input-len": workload.input,
+        "random-output-len": workload.output,
+        "num-prompts": workload.prompts,
+        "max-concurrency": workload.concurrency,
+        "seed": seed,
+    }
+    options = [f"--{flag}={value}" for flag, value in flags.items()]
+    return ["vllm", "bench", "serve", "--disable-tqdm", *options, *["--ignore-eos"] * workload.ignore_eos]
+
+
+class Vllm(Server):
+    title = "vllm"
+    entrypoint = ("vllm", "serve")
+    key_variable = "VLLM_API_KEY"
+    unguarded_routes = "vllm asks for the key under /v1 alone. Block other routes, such as /invocations."
+
+    reads_flags_file = True
+    hub_flags = ("tokenizer", "hf-config-path", "lora-modules", f"{SPECULATION}.model", "speculative-model")
+    input_flags = (
+        *hub_flags,
+        *("config", "chat-template", "generation-config", "tool-parser-plugin", "reasoning-parser-plugin"),
+        *("ssl-keyfile", "ssl-certfile", "ssl-ca-certs", "log-config-file"),
+    )
+
+    env = {"VLLM_NO_USAGE_STATS": "1"}
+    caches = {"VLLM_CACHE_ROOT": "vllm", "FLASHINFER_WORKSPACE_BASE": "flashinfer"}
+    one_node_env = {"VLLM_HOST_IP": "127.0.0.1", "GLOO_SOCKET_IFNAME": "lo", "NCCL_SOCKET_IFNAME": "lo"}
+    start_timeout_variable = "VLLM_ENGINE_READY_TIMEOUT_S"
+
+    kernel_libraries = ("vllm/_C[._]*so", "vllm/_moe_C[._]*so")
+    other_libraries = ("vllm/*.so", "vllm/vllm_flash_attn/*.so")
+    library_modules = ("vllm.vllm_flash_attn",)
+    canary = _CANARY
+    load_client = staticmethod(_load_client)
+
+    def command(self, order: Order, host: str, port: str) -> list[str]:
+        flags: dict[str, JsonValue] = {"revision": order.revision} if order.revision else {}
+        if "served-model-name" not in order.flags_in_file:
+            flags["served-model-name"] = order.name
+        flags |= order.flags
+        if order.adapters:
+            own = items(order.all_flags.get("lora-modules"))
+            flags["enable-lora"] = True
+            flags["lora-modules"] = [*own, *(f"{name}={path}" for name, path in order.adapters.items())]
+        if order.draft:
+            flags = _with_draft(flags, order)
+        return [
+            *self.entrypoint,
+            order.model,
+            *spelled(flags),
+            *order.more_words,
+            "--host",
+            host,
+            "--port",
+            port,
+        ]
+
+    def client_name(self, order: Order) -> str:
+        names = items(order.all_flags.get("served-model-name"))
+        return text(names[0]) if names else order.name
+
+    def gpus_needed(self, flags: Arguments) -> int:
+        return math.prod(size(flags.get(flag)) for flag in PARALLEL_FLAGS)
+
+    def mistral_layout(self, flags: Arguments) -> MistralLayout:
+        formats = {str(flags.get(flag, "auto")) for flag in ("config-format", "load-format")}
+        if "mistral" in formats:
+            return "needed"
+        return "preferred" if formats == {"auto"} and flags.get("tokenizer-mode") != "hf" else "unwanted"
+
+    def bridges_old_driver(self, env: Mapping[str, str]) -> bool:
+        return env.get(FORWARD_COMPATIBILITY, "").lower() in ("1", "true")
+
+    def across_nodes(self) -> str:
+        version = self.engine.version or self.engine.based_on
+        through_ray = version is not None and Version(version) < FIRST_WITH_NNODES
+        return 'export VLLM_HOST_IP="$ADDRESS"\n' + (_THROUGH_RAY if through_ray else _BY_ITSELF)
+
+
+def spelled(flags: Arguments) -> list[str]:
+    """Spell flags as vLLM's parser reads them."""
+    command = []
+    for flag, value in flags.items():
+        if flag in APPENDING_FLAGS:
+            command += words({flag + REPEATED: value})
+        elif "." in flag and flag.endswith("+"):  # It adds to a list, and takes commas.
+            command += words({flag: ",".join(map(text, items(value)))})
+        elif "." in flag and not flag.endswith(REPEATED):  # A key of a JSON flag has exactly one value.
+            command += words({flag: text(value)})
+        else:
+            command += words({flag: value})
+    return command
+
+
+def _with_draft(flags: Arguments, order: Order) -> dict[str, JsonValue]:
+    """Put the draft into one JSON flag with the recipe's own settings, since only the last flag counts."""
+    try:
+        settings = dict(json.loads(text(order.all_flags.get(SPECULATION, {}))))
+    except (ValueError, TypeError):
+        raise OvenproofError(
+            f"serve.args.{SPECULATION} is no JSON object.", "Write it as a mapping."
+        ) from None
+    dotted = [flag for flag in flags if flag.startswith(f"{SPECULATION}.")]
+    for flag in dotted:
+        *parents, key = flag.split(".")[1:]
+        section = settings
+        for parent in parents:
+            section = section.setdefault(parent, {})
+        section[key] = flags[flag]
+    others = {flag: value for flag, value in flags.items() if flag not in dotted}
+    return {
+        **others,
+        SPECULATION: {"num_speculative_tokens": DRAFTED_TOKENS, **settings, "model": order.draft},
+    }
+
+
+SERVER = Vllm

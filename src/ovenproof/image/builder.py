@@ -17,7 +17,7 @@ from ovenproof.image.progress import Progress
 from ovenproof.image.remote import Registry
 from ovenproof.render.dockerfile import HOST_SECRET
 from ovenproof.system import process
-from ovenproof.system.errors import OvenproofError
+from ovenproof.system.errors import LoggedError, OvenproofError
 from ovenproof.system.output import activity, indented, say, shown
 from ovenproof.system.project import Outputs
 from ovenproof.system.scratch import private_folder
@@ -38,24 +38,26 @@ class BuildOptions:
 
 def build(
     tool: str,
-    target: Pinned,
+    image: Pinned,
     outputs: Outputs,
     settings: HostSettings,
     options: BuildOptions,
     labels: Mapping[str, str] = {},
+    base_user: str = "",
 ) -> None:
-    target.context.write(outputs.context)
+    image.context.write(outputs.context)
     with secret_file(settings) as secret:
         command = [
             *(buildkit_client() if tool == "docker" else ["podman", "build", "--layers", "--force-rm"]),
-            *("--tag", target.tag, "--label", f"{KEY_LABEL}={target.key}"),
+            *("--tag", image.tag, "--label", f"{KEY_LABEL}={image.key}"),
             *(f"--label={name}={value}" for name, value in labels.items()),
+            *(["--build-arg", f"BASE_USER={base_user}"] if base_user else []),
             *("--secret", f"id={HOST_SECRET},src={secret}"),
             *(["--network", "host"] if options.host_network else []),
             *(["--no-cache"] if options.no_cache else []),
             str(outputs.context),
         ]
-        follow(command, target.name, outputs, settings, verbose=options.verbose)
+        follow(command, image.name, outputs, settings, verbose=options.verbose)
 
 
 @contextmanager
@@ -94,9 +96,10 @@ def follow(
     if status:
         step = progress.failure()
         where = f' in the step "{step.title}"' if step.title else ""
-        raise OvenproofError(
+        raise LoggedError(
             f"The build of {name} failed{where}:\n{indented(step.tail)}",
             f"The whole log is {shown(outputs.build_log)}. Steps that passed are cached for the next build.",
+            outputs.build_log,
         )
 
 

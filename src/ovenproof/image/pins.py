@@ -33,6 +33,8 @@ class Pins(BaseModel):
     """Image ids, by the name that the recipe uses."""
     references: dict[str, str] = {}
     """Commits and torch builds, by `Reference.name`."""
+    user: str = ""
+    """Who runs the image, if not root. A printed command needs that, and asks no container tool."""
 
     @classmethod
     def read(cls, path: Path) -> "Pins":
@@ -70,14 +72,15 @@ def references(recipe: Recipe) -> list[Reference]:
     return found
 
 
-def with_references(pins: Pins, recipe: Recipe) -> Pins:
-    """Resolves those that `pins` does not have yet."""
-    resolved = dict(pins.references)
+def with_references(recipe: Recipe, pins: Pins) -> tuple[Recipe, Pins]:
+    """Resolve the references that `pins` lacks. Return the recipe with nothing that moves, and all pins."""
+    values = dict(pins.references)
     for reference in references(recipe):
-        if reference.name not in resolved:
-            resolved[reference.name] = reference.resolve()
-            say(f"Resolved {reference.name}: {resolved[reference.name]}")
-    return pins.model_copy(update={"references": resolved})
+        if reference.name not in values:
+            values[reference.name] = reference.resolve()
+            say(f"Resolved {reference.name}: {values[reference.name]}")
+        recipe = reference.fix(recipe, values[reference.name])
+    return recipe, pins.model_copy(update={"references": values})
 
 
 def pinned(recipe: Recipe, pins: Pins) -> Recipe | None:

@@ -10,22 +10,19 @@ from ovenproof.image import builder, remote, wheel_cache
 from ovenproof.image.builder import BuildOptions
 from ovenproof.image.host_settings import host_settings
 from ovenproof.image.identity import Pinned
-from ovenproof.image.pins import Pins, pinned
 from ovenproof.image.remote import Registry
 from ovenproof.image.wheel_cache import Wheels
-from ovenproof.recipe.schema import NamedRecipe
 from ovenproof.render.dockerfile import image_reference
 from ovenproof.render.plan import plan
-from ovenproof.render.steps import Plan
 from ovenproof.system.containers import ContainerTool
 from ovenproof.system.errors import OvenproofError
 from ovenproof.system.output import say
 from ovenproof.system.project import Outputs
 
 
-def shareable(named: NamedRecipe, pins: Pins, tool: ContainerTool) -> list[Wheels]:
-    recipe = pinned(named.recipe, pins)
-    if recipe is None or not recipe.sources:
+def shareable(image: Pinned, tool: ContainerTool) -> list[Wheels]:
+    recipe = image.recipe
+    if not recipe.sources:
         return []
     base = tool.image(image_reference(recipe.builder_image))
     if base is None:
@@ -33,21 +30,19 @@ def shareable(named: NamedRecipe, pins: Pins, tool: ContainerTool) -> list[Wheel
             f"{tool.name} no longer has {recipe.builder_image}, on which the wheels were compiled.",
             "Fetch it with `build --fresh`, or leave out --wheels.",
         )
-    planned, layers = _plan(named, pins), base.attrs["RootFS"]["Layers"]
+    planned, layers = plan(image.name, recipe), base.attrs["RootFS"]["Layers"]
     return [wheel_cache.wheels(planned, source, layers, platform.machine()) for source in recipe.sources]
 
 
 @contextmanager
-def pulled(
-    named: NamedRecipe, pins: Pins, target: Pinned, tool: ContainerTool, options: BuildOptions
-) -> Iterator[Pinned]:
+def pulled(target: Pinned, tool: ContainerTool, options: BuildOptions) -> Iterator[Pinned]:
     """The same target under the same key, built from whichever of its wheels the registry has."""
     registry, images = options.wheels, {}
     if registry is None or options.no_cache:
         yield target
         return
     with ExitStack() as stack:
-        for each in shareable(named, pins, tool):
+        for each in shareable(target, tool):
             reference = each.reference(registry)
             try:
                 remote.pull(tool, registry, reference)
@@ -58,12 +53,14 @@ def pulled(
                 say(f"Taking {each.source} from {reference}")
                 stack.enter_context(remote.borrowed_name(tool, reference))
                 images[each.source] = reference
-        yield replace(target, context=wheel_cache.using(_plan(named, pins), images)) if images else target
+        planned = plan(target.name, target.recipe)
+        yield replace(target, context=wheel_cache.using(planned, images)) if images else target
 
 
 def push(
     wheels: Wheels,
-    image: str,
+    image: Pinned,
+    image_id: str,
     outputs: Outputs,
     tool: ContainerTool,
     registry: Registry,
@@ -71,19 +68,13 @@ def push(
 ) -> None:
     """Only the very wheels that `image` has installed, since those are what was tested."""
     say(f"Pushing the wheels of {wheels.source}")
-    target = Pinned(outputs.folder.name, f"wheels-{wheels.tag}", wheels.context)
+    target = replace(image, key=f"wheels-{wheels.tag}", context=wheels.context)
     builder.build(tool.name, target, Outputs(outputs.wheels), host_settings(os.environ), options)
     with remote.borrowed_name(tool, target.tag):
-        if not wheel_cache.are_installed_in(tool, image, wheels.source, target.tag):
+        if not wheel_cache.are_installed_in(tool, image_id, wheels.source, target.tag):
             raise OvenproofError(
                 f"{tool.name}'s cache no longer had the wheel of {wheels.source} that is in the image, "
                 "and a new compile gave another. The image was not published.",
                 "Give --host-network if the build had it, or leave out --wheels.",
             )
         remote.push(tool, registry, target.tag, wheels.reference(registry))
-
-
-def _plan(named: NamedRecipe, pins: Pins) -> Plan:
-    recipe = pinned(named.recipe, pins)
-    assert recipe
-    return plan(named.name, recipe)

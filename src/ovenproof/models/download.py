@@ -1,92 +1,77 @@
 """Downloading a model from Hugging Face, with one copy of its weights."""
 
 import glob
-from collections.abc import Iterator, Mapping
+from collections.abc import Collection, Iterator
 from contextlib import contextmanager
-from pathlib import Path, PurePosixPath
+from pathlib import Path
 
-from ovenproof.models import model, weights
-from ovenproof.recipe.serving import Serve
-from ovenproof.recipe.validate import is_folder
+from ovenproof.models import folder, wholeness
+from ovenproof.models.folder import Needs
+from ovenproof.models.reference import HubModel, hub_cache
 from ovenproof.system.errors import OvenproofError
-from ovenproof.system.output import say, size
+from ovenproof.system.output import indented, say, size
 from ovenproof.system.project import require_room
 
-OTHER_RUNTIMES = (".onnx", ".onnx_data", ".h5", ".msgpack", ".ot", ".tflite", ".mlmodel", ".pth", ".ckpt")
-MISTRAL_LAYOUT = ("consolidated*", "params.json")
 
-
-def obtain(serve: Serve) -> Path:
-    """The folder of a whole model. One that is on this machine needs no network."""
-    name, folder = model.required(serve), model.local_folder(serve)
-    if is_folder(name):
-        folder = Path(name)
-    elif folder is None or weights.faults(folder):
-        folder = _download(name, serve.revision)
-    weights.require_whole(folder)
-    return folder
-
-
-def fetch(serve: Serve, destination: Path | None) -> Path:
-    """Unlike `obtain`, ask the Hub even if a copy is here, so that a branch is brought up to date."""
-    name = model.required(serve)
-    if is_folder(name) and destination:
-        raise OvenproofError(f"{name} is a folder already.", "Copy it with `cp -rL`.")
-    if destination and any(destination.glob("*")) and not _is_download_of(name, destination):
-        raise OvenproofError(f"{destination} holds other files.", "Give --out a new or empty folder.")
-    folder = Path(name) if is_folder(name) else _download(name, serve.revision, destination)
-    weights.require_whole(folder)
-    return folder
-
-
-def _is_download_of(hub_id: str, folder: Path) -> bool:
-    """huggingface_hub notes the commit of each file that it finishes. Another model has no such commit."""
-    from huggingface_hub import revision_exists
-
-    notes = folder / ".cache/huggingface/download"
-    commits = {commit for each in notes.glob("*.metadata") for commit in each.read_text().split()[:1]}
-    if not commits:  # It was stopped before its first file.
-        return notes.is_dir() or [each.name for each in folder.iterdir()] == [".cache"]
-    with _explained(hub_id, None):
-        return all(revision_exists(hub_id, commit) for commit in commits)
-
-
-def _download(hub_id: str, revision: str | None, destination: Path | None = None) -> Path:
-    """Into the Hugging Face cache, or as plain files into `destination`. Finished files are kept."""
+def download(model: HubModel, needs: Needs, what: str, destination: Path | None = None) -> Path:
+    """Download into the Hugging Face cache, or as plain files into `destination`. Finished files are kept."""
     from huggingface_hub import HfApi, snapshot_download
     from huggingface_hub.hf_api import RepoFile
 
-    with _explained(hub_id, revision):
-        HfApi().model_info(hub_id, revision=revision)  # It fails at once, where the listing would retry.
-        listing = HfApi().list_repo_tree(hub_id, revision=revision, recursive=True)
-        sizes = wanted({each.path: each.size for each in listing if isinstance(each, RepoFile)})
-        present = destination or model.local_folder(Serve(model=hub_id, revision=revision))
-        needed = sum(count for name, count in sizes.items() if not (present and (present / name).exists()))
-        require_room(destination or model.hub_cache(), needed, "The model", "set HF_HOME to")
-        say(f"Fetching {hub_id}: {len(sizes)} files, {size(needed)} to download")
+    if destination and any(destination.glob("*")) and not _is_download_of(model.id, destination):
+        raise OvenproofError(f"{destination} holds other files.", "Give --out a new or empty folder.")
+    with _explained(model.id, model.revision):
+        HfApi().model_info(
+            model.id, revision=model.revision
+        )  # It fails at once, where the listing would retry.
+        listing = HfApi().list_repo_tree(model.id, revision=model.revision, recursive=True)
+        sizes = {entry.path: entry.size for entry in listing if isinstance(entry, RepoFile)}
+        names = _choose(model, needs, what, sizes)
+        present = destination or model.snapshot()
+        needed = sum(sizes[name] for name in names if not (present / name).exists())
+        require_room(destination or hub_cache(), needed, "The model", "set HF_HOME to")
+        say(f"Fetching {model.name}: {len(names)} files, {size(needed)} to download")
         # The configuration comes last, so that an interrupted download never passes for a model.
-        for names in ([name for name in sizes if name not in weights.CONFIGS], list(sizes)):
-            patterns = [glob.escape(name) for name in names]
-            folder = snapshot_download(
-                hub_id, revision=revision, allow_patterns=patterns, local_dir=destination
+        configs = wholeness.CONFIGS["model"] + wholeness.CONFIGS["adapter"]
+        for batch in filter(None, ([name for name in names if name not in configs], names)):
+            patterns = [glob.escape(name) for name in batch]
+            result = snapshot_download(
+                model.id, revision=model.revision, allow_patterns=patterns, local_dir=destination
             )
-    return Path(folder)
+    return Path(result, names[0]) if model.is_file else Path(result)
 
 
-def wanted(sizes: Mapping[str, int]) -> dict[str, int]:
-    """Leave out weights in a second format, and folders such as original/ and metal/ that repeat them."""
-    paths = [PurePosixPath(name) for name in sizes]
-    weight_files = [path for path in paths if path.suffix in (*weights.FORMATS, *OTHER_RUNTIMES)]
-    at_top = [path for path in weight_files if len(path.parts) == 1]
-    best = next((suffix for suffix in weights.FORMATS if any(path.suffix == suffix for path in at_top)), None)
-    if best is None:
-        return dict(sizes)
-    kept = [path for path in at_top if path.suffix == best]
-    dropped = {path.parts[0] for path in weight_files if path not in kept}
-    # Mistral's models come a second time, in a layout of their own.
-    if any(not path.match(MISTRAL_LAYOUT[0]) for path in kept) and "config.json" in sizes:
-        dropped |= {path.name for path in paths if any(map(path.match, MISTRAL_LAYOUT))}
-    return {str(path): sizes[str(path)] for path in paths if path.parts[0] not in dropped}
+def _choose(model: HubModel, needs: Needs, what: str, names: Collection[str]) -> list[str]:
+    """Return the files to download. A repository that cannot serve is refused by its listing alone."""
+    at_top = [name for name in names if "/" not in name]
+    ggufs = [name for name in names if name.endswith(wholeness.GGUF)]
+    has_others = wholeness.best_weights([name for name in at_top if name not in ggufs])
+    if not model.is_file and (has_others or not ggufs):
+        folder.refuse(wholeness.absences(at_top, needs.layout), model.id, what)
+        return needs.wanted(names)
+    chosen = model.chosen(ggufs) if model.is_file else []
+    if chosen:
+        folder.refuse(wholeness.split_gguf(Path(chosen[0]).name), model.name, what)
+    if len(chosen) == 1:
+        return chosen
+    if not ggufs:
+        raise OvenproofError(f"{model.id} has no GGUF file.", f"Name it as {model.id} alone.")
+    raise OvenproofError(
+        f"{model.name} does not name one GGUF file. The repository has these:\n{indented(chosen or ggufs)}",
+        f"Name one, such as {model.id}/{(chosen or ggufs)[0]}.",
+    )
+
+
+def _is_download_of(hub_id: str, target: Path) -> bool:
+    """huggingface_hub notes the commit of each file that it finishes. Another model has no such commit."""
+    from huggingface_hub import revision_exists
+
+    notes = target / ".cache/huggingface/download"
+    commits = {commit for each in notes.glob("*.metadata") for commit in each.read_text().split()[:1]}
+    if not commits:  # It was stopped before its first file.
+        return notes.is_dir() or [each.name for each in target.iterdir()] == [".cache"]
+    with _explained(hub_id, None):
+        return all(revision_exists(hub_id, commit) for commit in commits)
 
 
 @contextmanager
@@ -101,7 +86,7 @@ def _explained(hub_id: str, revision: str | None) -> Iterator[None]:
             f"{hub_id} is a gated model.", "Accept its terms on its Hugging Face page, and set HF_TOKEN."
         ) from None
     except errors.RevisionNotFoundError:
-        raise OvenproofError(f"{hub_id} has no revision '{revision}'.", "Correct serve.revision.") from None
+        raise OvenproofError(f"{hub_id} has no revision '{revision}'.", "Correct the revision.") from None
     except (errors.RepositoryNotFoundError, errors.HFValidationError):
         raise OvenproofError(
             f"Hugging Face has no model {hub_id} that you may read, and there is no such folder.",

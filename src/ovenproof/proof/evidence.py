@@ -6,9 +6,13 @@ from pathlib import Path
 
 from pydantic import ValidationError
 
-from ovenproof.models.model import is_same, public_name
-from ovenproof.proof.verdict import Verdict, serve_key
+from ovenproof.models.naming import is_same
+from ovenproof.models.reference import parse
+from ovenproof.proof.subject import serve_key
+from ovenproof.proof.verdict import Verdict
 from ovenproof.recipe.schema import Recipe
+from ovenproof.system.errors import OvenproofError
+from ovenproof.system.output import say
 
 
 @dataclass(frozen=True)
@@ -27,11 +31,25 @@ class Evidence:
     def covers_launch_of(self, recipe: Recipe) -> bool:
         """Whether a pass had the recipe's own settings, as far as its verdict tells."""
         return any(
-            each.serve_key in (None, serve_key(serve))
+            each.serve_key in (None, serve_key(recipe.model_copy(update={"serve": serve})))
             and (each.revision == serve.revision or None in (each.revision, serve.revision))
             for each in self._passes
             for serve in (recipe.serve, *recipe.profiles.values())
         )
+
+    def require(self, what: str, remedy: str, *, unproven: bool) -> None:
+        """Refuse an artifact that is not proven, unless `unproven` lets it through."""
+        if self.proves:
+            for failure in self.failures:
+                how = failure.runtime + (f" with the profile {failure.profile}" if failure.profile else "")
+                say(f"warning: {what} failed under {how}. That verdict is attached too.")
+        elif unproven:
+            say(f"warning: {what} {self.shortfall}. Its record will say that it is not proven.")
+        else:
+            raise OvenproofError(
+                f"{what} {self.shortfall}, so nothing was published.",
+                f"{remedy} --unproven publishes it anyway, and says so in its record.",
+            )
 
     @property
     def failures(self) -> list[Verdict]:
@@ -64,7 +82,7 @@ def as_of_now(verdict: Verdict, recipe: Recipe) -> Verdict:
     if (
         not (wanted and verdict.model)
         or "model" in verdict.stand_ins
-        or is_same(public_name(wanted), verdict.model)
+        or is_same(parse(wanted).name, verdict.model)
     ):
         return verdict
     return verdict.model_copy(update={"stand_ins": ("model", *verdict.stand_ins)})

@@ -1,6 +1,5 @@
-"""The result of a smoke test: what was asked of the probe, and what it found."""
+"""The result of a smoke test: what was tested, and what the probe found."""
 
-import hashlib
 import json
 import re
 from pathlib import Path
@@ -9,17 +8,23 @@ from xml.etree import ElementTree
 
 from pydantic import BaseModel, ConfigDict
 
-from ovenproof.engines.description import Server
-from ovenproof.recipe.serving import Serve, Smoke
 from ovenproof.system.output import duration
 from ovenproof.system.project import write_text
 
-PROBE = Path(__file__).with_name("probe.py")
 _NOT_XML = re.compile("[\x00-\x08\x0b\x0c\x0e-\x1f\ud800-\udfff\ufffe\uffff]")
 
 
 class Frozen(BaseModel):
     model_config = ConfigDict(frozen=True, defer_build=True)
+
+
+class Mounted(Frozen):
+    """Something that the server read from outside its image. It is named, but not by a path of the host."""
+
+    role: str
+    name: str
+    revision: str | None = None
+    to: str
 
 
 class Subject(Frozen):
@@ -36,9 +41,10 @@ class Subject(Frozen):
     sif_sha256: str | None = None
     model: str | None = None
     revision: str | None = None
+    mounts: tuple[Mounted, ...] = ()
     env: dict[str, str] = {}
     stand_ins: tuple[str, ...] = ()
-    """What differed from the recipe as written: `model`, `base`. With any, the test proves nothing for it."""
+    """What differed from the recipe as written, such as `model` or `base`. With any, it is no proof."""
     serve_key: str | None = None
     """A hash of the flags, variables and questions that were tested."""
     untried: tuple[str, ...] = ()
@@ -81,9 +87,14 @@ class Verdict(Subject):
             lines.append(f"  {check.name:<12}{duration(check.seconds):>11}  {result}")
             exchange = (("asked", check.question), ("answered", check.answer))
             lines += [f"{label:>23}:  {_one_line(text)}" for label, text in exchange if text]
+        others = [f"{mount.name} at {mount.to}" for mount in self.mounts if mount.role != "model"]
+        if others:
+            lines.append(f"  Mounted: {', '.join(others)}")
         if self.untried:
             lines.append(f"  Not tried: {', '.join(self.untried)}")
-        tested = " ".join(filter(None, [self.recipe or self.url, self.model and f"with {self.model}"]))
+        tested = " ".join(
+            filter(None, [self.recipe or self.url or self.image, self.model and f"with {self.model}"])
+        )
         caveat = (
             f", on a stand-in {' and '.join(self.stand_ins)}: no proof of the recipe"
             if self.stand_ins
@@ -94,7 +105,7 @@ class Verdict(Subject):
         )
 
     def junit(self) -> str:
-        name = self.recipe or self.url or ""
+        name = self.recipe or self.url or self.image or ""
         failures = sum(check.fault is not None for check in self.checks)
         counts = {"tests": len(self.checks), "failures": failures, "time": self.seconds}
         suites = ElementTree.Element("testsuites")
@@ -116,21 +127,3 @@ class Verdict(Subject):
 def _one_line(text: str) -> str:
     """A model's words must not drive the terminal."""
     return "".join(each for each in " ".join(text.split())[:300] if each.isprintable())
-
-
-def serve_key(serve: Serve) -> str:
-    tested = serve.model_dump(include={"args": True, "env": True, "smoke": {"questions", "chat"}})
-    return hashlib.sha256(json.dumps(tested, sort_keys=True).encode()).hexdigest()[:16]
-
-
-def probe_settings(
-    subject: Subject, smoke: Smoke, server: Server, url: str, model: str | None
-) -> dict[str, Any]:
-    return {
-        **smoke.model_dump(exclude={"canary"}),
-        "url": url,
-        "model": model,
-        "health_route": server.health_route,
-        "key_variable": server.api_key_variable,
-        "about": subject.model_dump(),
-    }

@@ -40,7 +40,7 @@ def conform(node: Node, annotation: Any, problems: list[Problem], path: KeyPath 
 
     entries: dict[str, Node] = {}
     for written, child in node.value.items():
-        key = _flag(written) if at(path, "serve.args") else written
+        key = flag_name(written) if at(path, "serve.args") else written
         if key in entries:
             problems.append(repeated(key, entries[key], child))
         elif not is_section:
@@ -64,7 +64,7 @@ def bare(annotation: Any) -> Any:
     return annotation
 
 
-def _flag(written: str) -> str:
+def flag_name(written: str) -> str:
     """`--tensor_parallel_size` is `tensor-parallel-size`. After a dot come JSON keys, which stay."""
     name, dot, rest = written.removeprefix("--").partition(".")
     return name.replace("_", "-") + dot + rest

@@ -1,24 +1,27 @@
 """A recipe from its file, its ancestors, --set and a profile."""
 
+import json
 import re
-from collections.abc import Sequence
+from collections.abc import Mapping, Sequence
+from contextlib import suppress
+from dataclasses import replace
 from functools import reduce
 from pathlib import Path
 
 from ovenproof.recipe import catalogue, lock, nodes
 from ovenproof.recipe.keys import at, conform
+from ovenproof.recipe.locked import LockFile
 from ovenproof.recipe.merge import merge
 from ovenproof.recipe.nodes import Node
-from ovenproof.recipe.schema import NamedRecipe, Recipe
+from ovenproof.recipe.resolved import Resolved
+from ovenproof.recipe.schema import Recipe
 from ovenproof.recipe.validate import validate
-from ovenproof.system.errors import InputError, OvenproofError, Problem, suggest
+from ovenproof.system.errors import InputError, OvenproofError, Problem
 from ovenproof.system.output import shown
 from ovenproof.system.project import Project
 
 
-def load(
-    project: Project, reference: str, sets: Sequence[str] = (), profile: str | None = None
-) -> NamedRecipe:
+def load(project: Project, reference: str, sets: Sequence[str] = (), profile: str | None = None) -> Resolved:
     """Load a recipe by name or path. Each of its profiles comes back as a whole `serve`."""
     path = catalogue.find(reference, project.recipe_folders, start=Path.cwd())
     if path.name.startswith(catalogue.FRAGMENT_PREFIX):
@@ -28,36 +31,50 @@ def load(
         )
     problems: list[Problem] = []
     layers = _lineage(path, project, problems, chain=(), layers={})
+    locks = filter(Path.is_file, (file.with_suffix(lock.SUFFIX) for file in reversed(layers)))
+    lock_file = next(map(LockFile, locks), None)
+    resolved = _resolve(image_name(path.stem), path, list(layers.values()), sets, problems)
+    return replace(resolved, lock_file=lock_file).with_profile(profile)
+
+
+def load_unwritten(name: str, keys: Mapping[str, str], sets: Sequence[str]) -> Resolved:
+    """Make a recipe that has no file, from values for dotted keys and from --set."""
+    problems: list[Problem] = []
+    layers = [_override(f"{key}={json.dumps(value)}", problems) for key, value in keys.items()]
+    return replace(_resolve(name, Path(name), layers, sets, problems), is_written=False)
+
+
+def _resolve(
+    name: str, path: Path, layers: Sequence[Node], sets: Sequence[str], problems: list[Problem]
+) -> Resolved:
     overrides = [_override(assignment, problems) for assignment in sets]
-    tree = reduce(merge, [*layers.values(), *overrides], layers[path].holding({}))
-    recipe = validate(Recipe, _with_whole_profiles(tree, overrides), problems)
-    if profile is not None:
-        if profile not in recipe.profiles:
-            raise OvenproofError(
-                f"{path.stem} has no profile '{profile}'.", suggest(profile, recipe.profiles)
-            )
-        recipe = recipe.model_copy(update={"serve": recipe.profiles[profile]})
-    locks = (each.with_suffix(lock.SUFFIX) for each in reversed(layers))
-    return NamedRecipe(
-        name=image_name(path.stem),
-        path=path,
-        recipe=recipe,
-        profile=profile,
-        lock_path=next(filter(Path.is_file, locks), None),
-        overridden=tuple(key for each in overrides for key in each.entries),
-        empty_flags=_empty_flags([*layers.values(), *overrides], profile),
+    files = reduce(merge, layers, layers[-1].holding({}))
+    tree = reduce(merge, overrides, files)
+    recipe = written = validate(Recipe, _with_whole_profiles(tree, overrides), problems)
+    if overrides:
+        with suppress(InputError):  # A file that is whole only with --set has nothing to differ from.
+            written = validate(Recipe, _with_whole_profiles(files, []), [])
+    return Resolved(
+        name,
+        path,
+        recipe,
+        written,
+        overridden=tuple(key for override in overrides for key in override.entries),
+        empty_flags={
+            profile: _empty_flags([*layers, *overrides], profile) for profile in (None, *recipe.profiles)
+        },
     )
 
 
 def _empty_flags(layers: Sequence[Node], profile: str | None) -> tuple[str, ...]:
-    """Those that no file and no --set gives a value, not even null."""
-    written = [
-        reduce(lambda node, key: node.entries.get(key, node.holding({})), path, layer).entries
-        for layer in layers
-        for path in (["serve", "args"], ["profiles", profile or "", "args"])
-    ]
-    settled = {flag for args in written for flag, value in args.items() if not value.is_empty}
-    return tuple(sorted({flag for args in written for flag in args} - settled))
+    """Return the flags to which no file and no --set gives a value, not even null."""
+    named: set[str] = set()
+    settled: set[str] = set()
+    for layer in layers:
+        for args in (layer.at("serve", "args"), layer.at("profiles", profile or "", "args")):
+            named |= set(args.entries)
+            settled |= {flag for flag, value in args.entries.items() if not value.is_empty}
+    return tuple(sorted(named - settled))
 
 
 def image_name(stem: str) -> str:

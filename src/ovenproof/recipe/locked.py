@@ -1,8 +1,9 @@
 """A recipe with its lock applied. Each pin holds for as long as the keys that it was resolved from do."""
 
-from collections.abc import Callable, Collection
+from collections.abc import Collection
+from dataclasses import dataclass
+from functools import cached_property
 from pathlib import Path
-from shlex import quote
 from typing import Any
 
 from pydantic import Field
@@ -18,9 +19,8 @@ from ovenproof.recipe.lock import (
     digest,
     sha256_of,
 )
-from ovenproof.recipe.schema import NamedRecipe, Recipe
+from ovenproof.recipe.schema import Recipe
 from ovenproof.recipe.values import constrained
-from ovenproof.system.errors import OvenproofError
 from ovenproof.system.output import shown
 
 _NOT_DIGESTED = {"version", "description", "serve", "profiles", "files"}
@@ -46,41 +46,15 @@ def lock_of(recipe: Recipe) -> Lock:
     return recipe.lock if isinstance(recipe, LockedRecipe) else Lock()
 
 
-def locked(named: NamedRecipe, tell: Callable[[str], None] = lambda _: None) -> NamedRecipe:
-    """Fails if the recipe's own lock is stale. What --set or an heir changes is left unpinned, and told."""
-    if named.lock_path is None or isinstance(named.recipe, LockedRecipe):
-        return named
-    whole = read_with_folder(named.lock_path)
-    changed = changed_keys(named.recipe, whole)
-    stale = [key for key in changed if key.partition(".")[0] not in named.overridden]
-    if stale and named.lock_path == own_lock(named):
-        raise OvenproofError(
-            f"{shown(named.lock_path)} is stale: {shown(named.path)} differs from it in {', '.join(stale)}.",
-            f"Run `lock --recipe {quote(shown(named.path))}`, which keeps the pins that still hold. "
-            "A lock that was made with --set needs the same --set here.",
-        )
-    lock = still_valid(named.recipe, whole)
-    if changed:
-        tell(_note(named.lock_path, changed, whole, lock))
-    return named.model_copy(update={"recipe": with_pins(named.recipe, lock)})
+@dataclass(frozen=True)
+class LockFile:
+    path: Path
 
-
-def is_usable(named: NamedRecipe) -> bool:
-    """With a stale or damaged lock a recipe stands for no image. Building it says why."""
-    try:
-        locked(named)
-    except OvenproofError:
-        return False
-    return True
-
-
-def own_lock(named: NamedRecipe) -> Path:
-    return named.path.with_suffix(format_.SUFFIX)
-
-
-def read_with_folder(path: Path) -> Lock:
-    lock = format_.read(path)
-    return lock.model_copy(update={"kept": lock.kept and str((path.parent / lock.kept).resolve())})
+    @cached_property
+    def content(self) -> Lock:
+        """It is read when it is first needed, so that `list` does not pay for it."""
+        lock = format_.read(self.path)
+        return lock.model_copy(update={"kept": lock.kept and str((self.path.parent / lock.kept).resolve())})
 
 
 def key_digests(recipe: Recipe) -> dict[str, str]:
@@ -153,7 +127,8 @@ def _changed_digests(recipe: Recipe, lock: Lock) -> set[str]:
     return {key for key in changed if (key, lock.recipe.get(key), now.get(key)) not in _CORRECTIONS}
 
 
-def _note(path: Path, changed: Collection[str], whole: Lock, valid: Lock) -> str:
+def note(path: Path, changed: Collection[str], whole: Lock, valid: Lock) -> str:
+    """Say which pins a recipe loses by differing from a lock in the keys `changed`."""
     dropped = [
         *(f"bases.{each}" for each in whole.bases if each not in valid.bases),
         *(f"sources.{each}" for each in whole.sources if each not in valid.sources),

@@ -39,11 +39,13 @@ APPENDED: dict[str, Callable[[Node], Hashable]] = {
     "run": id,
     "verify.imports": lambda item: str(item.value),
     "verify.run": id,
+    "serve.mounts": _destination,
 }
 
 
 def merge(earlier: Node | None, later: Node, path: KeyPath = ()) -> Node:
-    if isinstance(later.value, list) and (identity := APPENDED.get(".".join(path))):
+    identity = next((identity for pattern, identity in APPENDED.items() if at(path, pattern)), None)
+    if isinstance(later.value, list) and identity:
         inherited = earlier.value if earlier and isinstance(earlier.value, list) else []
         items = {identity(item): item for item in [*inherited, *later.value] if not item.is_empty}
         return later.holding(list(items.values()))
@@ -51,8 +53,10 @@ def merge(earlier: Node | None, later: Node, path: KeyPath = ()) -> Node:
         return later
 
     entries = dict(earlier.entries) if earlier else {}
-    if at(path, "serve") and _names_another_model(entries, later.value):
+    if at(path, "serve") and _changes("model", entries, later.value):
         entries.pop("revision", None)
+    if at(path, "engine") and _changes("name", entries, later.value):
+        entries.clear()  # They describe the other engine.
     if at(path, "sources.*") and _sets_any(later.value, COMPILE_SETTINGS):
         entries.pop("precompiled", None)  # The release was not compiled with these.
     for key, child in later.value.items():
@@ -68,7 +72,7 @@ def _sets_any(entries: dict[str, Node], keys: tuple[str, ...]) -> bool:
     return any(key in entries and not entries[key].is_empty for key in keys)
 
 
-def _names_another_model(earlier: dict[str, Node], later: dict[str, Node]) -> bool:
-    if "model" not in earlier or "model" not in later or later["model"].is_empty:
+def _changes(key: str, earlier: dict[str, Node], later: dict[str, Node]) -> bool:
+    if key not in earlier or key not in later or later[key].is_empty:
         return False
-    return earlier["model"].value != later["model"].value
+    return earlier[key].value != later[key].value

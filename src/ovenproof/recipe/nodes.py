@@ -47,6 +47,13 @@ class Node:
     def entries(self) -> "dict[str, Node]":
         return self.value if isinstance(self.value, dict) else {}
 
+    def at(self, *keys: str) -> "Node":
+        """Return the node under these keys, or an empty mapping."""
+        node = self
+        for key in keys:
+            node = node.entries.get(key, node.holding({}))
+        return node
+
     def holding(self, value: Value) -> "Node":
         return Node(value, self.place, self.folder)
 

@@ -3,7 +3,7 @@
 import re
 from datetime import date
 from pathlib import Path
-from typing import Annotated, Any, Literal, Self
+from typing import TYPE_CHECKING, Annotated, Any, Literal, Self
 from urllib.parse import urlsplit
 
 from pydantic import Field, model_serializer, model_validator
@@ -14,6 +14,12 @@ from ovenproof.recipe.serving import Serve
 
 TORCH_FAMILY = ("torch", "torchvision", "torchaudio")
 FIRST_CUDA_ON_THE_INDEX = 13
+
+if TYPE_CHECKING:
+    EngineName = str
+else:  # Each module in engines/ is an engine, so that adding one takes one file.
+    _ENGINES = Path(__file__).parents[1].glob("engines/[a-z]*.py")
+    EngineName = Literal[tuple(sorted(module.stem for module in _ENGINES))]
 
 
 class Accelerator(Section):
@@ -33,8 +39,14 @@ class Accelerator(Section):
 
 
 class Engine(Section):
-    name: Literal["vllm", "transformers"] = "vllm"
-    """The server. It becomes the image's entrypoint."""
+    name: EngineName = "vllm"
+    """The server. It becomes the image's entrypoint. `command` is any server that has the OpenAI API."""
+    command: tuple[v.Text, ...] = ()
+    """For `command`: its words, in which `{model}`, `{name}`, `{host}` and `{port}` are filled in."""
+    health: v.Route | None = None
+    """For `command`: the route that answers once it is ready. By default, /v1/models."""
+    key_variable: v.Variable | None = None
+    """For `command`: the variable from which it reads its API key. Without one, it has no authentication."""
     version: v.VersionText | None = None
     """The release that `base`, `pip` or `sources` provides. The build fails if it finds another."""
     based_on: v.VersionText | None = None
@@ -43,6 +55,22 @@ class Engine(Section):
     """Flags that this build has beyond its release, such as a vendor's. `check` accepts them."""
     variables: tuple[v.Variable, ...] = ()
     """The same for variables."""
+
+    @model_validator(mode="after")
+    def _describes_a_command_wholly_or_not_at_all(self) -> Self:
+        if self.name != "command":
+            if self.command or self.health or self.key_variable:
+                raise ValueError("`command`, `health` and `key_variable` belong to `name: command`")
+            return self
+        for placeholder in ("{host}", "{port}"):
+            if not any(placeholder in word for word in self.command[1:]):
+                raise ValueError(
+                    f'`command` lacks "{placeholder}"; write it as a list of words, such as '
+                    '[my-server, --model, "{model}", --host, "{host}", --port, "{port}"]'
+                )
+        if self.version:
+            raise ValueError("a command's `version` cannot be verified; write a test under verify.run")
+        return self
 
     @model_serializer(mode="wrap")
     def _keeps_advice_out_of_the_image(self, dump: Any, info: Any) -> Any:
@@ -151,8 +179,9 @@ class File(Section):
     @property
     def destination(self) -> str:
         origin = self.path or Path(urlsplit(self.url or "").path)
-        is_folder = self.path is not None and self.path.is_dir()
-        return self.to + origin.name if self.to.endswith("/") and not is_folder else self.to
+        if self.to.endswith("/") and not (self.path and self.path.is_dir()):
+            return self.to + origin.name
+        return self.to
 
 
 class Resolve(Section):
@@ -204,8 +233,12 @@ class Recipe(Section):
     """Files to put into the image."""
     env: dict[v.Variable, v.Line] = {}
     """Variables baked into the image. `$NAME` is not expanded."""
+    prepend: dict[v.Variable, tuple[v.ListedPath, ...]] = {}
+    """Folders to put in front of a search path, such as PATH or LD_LIBRARY_PATH."""
     run: tuple[v.Text, ...] = ()
     """Shell steps, run with `sh -e` after all of the above."""
+    user: v.User | None = None
+    """Who runs the server under Docker and Podman. By default, the base's own user. Root runs the build."""
     verify: Verify = Field(default_factory=Verify)
     """The last step of the build. An image that fails it gets no tag."""
     serve: Serve = Field(default_factory=Serve)
@@ -230,6 +263,10 @@ class Recipe(Section):
         return self
 
     @property
+    def engine_or_default(self) -> Engine:
+        return self.engine or Engine()
+
+    @property
     def builder_image(self) -> str:
         if self.builder:
             return self.builder
@@ -241,18 +278,3 @@ class Recipe(Section):
     @property
     def base_images(self) -> list[str]:
         return list(dict.fromkeys([self.base, *([self.builder_image] if self.sources else [])]))
-
-
-class NamedRecipe(Section):
-    """A resolved recipe, with where it came from."""
-
-    name: str
-    path: Path
-    recipe: Recipe
-    profile: str | None = None
-    lock_path: Path | None = None
-    """Its own lock, or else that of the last recipe with one that it extends."""
-    overridden: tuple[str, ...] = ()
-    """The top-level keys that --set has touched."""
-    empty_flags: tuple[str, ...] = ()
-    """Keys of `serve.args` that were left empty, and so are not passed."""

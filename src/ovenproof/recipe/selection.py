@@ -4,7 +4,7 @@ from collections.abc import Sequence
 
 from ovenproof.recipe import catalogue
 from ovenproof.recipe.load import load
-from ovenproof.recipe.schema import NamedRecipe
+from ovenproof.recipe.resolved import Resolved
 from ovenproof.system.errors import OvenproofError
 from ovenproof.system.output import say, shown
 from ovenproof.system.project import Project
@@ -12,7 +12,7 @@ from ovenproof.system.project import Project
 
 def one(
     project: Project, reference: str | None, sets: Sequence[str] = (), profile: str | None = None
-) -> NamedRecipe:
+) -> Resolved:
     if reference is None:
         known = ", ".join(catalogue.names(project.recipe_folders))
         raise OvenproofError(
@@ -23,7 +23,7 @@ def one(
 
 def loadable(
     project: Project, sets: Sequence[str] = (), names: Sequence[str] = ()
-) -> tuple[list[NamedRecipe], dict[str, OvenproofError]]:
+) -> tuple[list[Resolved], dict[str, OvenproofError]]:
     """Every recipe that loads, and what is wrong with each of the others."""
     recipes, errors = [], {}
     for name in names or catalogue.names(project.recipe_folders):
@@ -35,17 +35,17 @@ def loadable(
     return recipes, errors
 
 
-def _warn_of_clashes(recipes: Sequence[NamedRecipe]) -> None:
-    first: dict[str, NamedRecipe] = {}
-    for named in recipes:
-        path, other = named.path, first.setdefault(named.name, named).path
+def _warn_of_clashes(recipes: Sequence[Resolved]) -> None:
+    first: dict[str, Resolved] = {}
+    for resolved in recipes:
+        path, other = resolved.path, first.setdefault(resolved.name, resolved).path
         if other != path:
-            say(f"warning: {shown(other)} and {shown(path)} both make the image {named.name}. Rename one.")
+            say(f"warning: {shown(other)} and {shown(path)} both make the image {resolved.name}. Rename one.")
         if path.suffix == ".yaml" and path.with_suffix(".yml").is_file():
             say(f"warning: {shown(path)} hides {path.stem}.yml. Rename or remove one.")
 
 
-def every(project: Project, sets: Sequence[str] = ()) -> list[NamedRecipe]:
+def every(project: Project, sets: Sequence[str] = ()) -> list[Resolved]:
     """The project's own recipes; the built-in ones only where it has none."""
     own = catalogue.names(project.recipe_folders[:1])
     recipes, errors = loadable(project, sets, own)
@@ -56,23 +56,23 @@ def every(project: Project, sets: Sequence[str] = ()) -> list[NamedRecipe]:
 
 def one_or_all(
     project: Project, reference: str | None, sets: Sequence[str], *, everything: bool
-) -> list[NamedRecipe]:
+) -> list[Resolved]:
     if everything and reference:
         raise OvenproofError("--all and --recipe contradict each other.", "Give one of them.")
     return every(project, sets) if everything else [one(project, reference, sets)]
 
 
-def summary(named: NamedRecipe) -> dict[str, object]:
-    recipe = named.recipe
+def summary(resolved: Resolved) -> dict[str, object]:
+    recipe = resolved.recipe
     accelerator = [recipe.accelerator.kind, recipe.accelerator.version]
     engine = [recipe.engine.name, recipe.engine.version or recipe.engine.based_on] if recipe.engine else []
     return {
-        "name": named.name,
+        "name": resolved.name,
         "description": " ".join(recipe.description.split()),
         "accelerator": " ".join(filter(None, accelerator)),
         "engine": " ".join(filter(None, engine)),
         "base": recipe.base,
         "model": recipe.serve.model,
         "profiles": list(recipe.profiles),
-        "path": str(named.path),
+        "path": str(resolved.path),
     }

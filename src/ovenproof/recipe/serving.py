@@ -1,5 +1,7 @@
 """The half of a recipe that says how its image is served, tested and scaled."""
 
+import re
+from pathlib import Path, PurePosixPath
 from typing import Annotated, Literal, Self
 
 from pydantic import AfterValidator, Field, model_validator
@@ -7,6 +9,13 @@ from pydantic import AfterValidator, Field, model_validator
 from ovenproof.recipe import values as v
 from ovenproof.recipe.section import Section
 from ovenproof.recipe.values import Count
+
+# Where a server finds things in its container.
+MODEL = PurePosixPath("/model")
+DRAFT = PurePosixPath("/draft")
+ADAPTERS = PurePosixPath("/adapters")
+CONFIG = PurePosixPath("/flags")
+CACHE = PurePosixPath("/cache")
 
 _FLAGS_WITH_ANOTHER_HOME = {
     "host": "pass --host to `serve`",
@@ -108,23 +117,51 @@ class Workload(Section):
     """Go on past the end of an answer. From vLLM 0.11.1 the load test always does."""
 
 
+class ExtraMount(Section):
+    path: Path
+    """A file or folder of the machine that runs the server."""
+    to: v.ListedPath
+    """Where the server sees it. Ending in `/`, the folder that it goes into."""
+    writable: bool = False
+    """Whether the server may change it."""
+
+    @model_validator(mode="after")
+    def _hides_nothing_of_ours(self) -> Self:
+        if ".." in self.target.parts or re.search("[:,]", str(self.target)):
+            raise ValueError(f"{self.target} has '..', ':' or ',' in it; give `to` a plain path")
+        is_taken = any(self.target.is_relative_to(folder) for folder in (MODEL, DRAFT, ADAPTERS, CONFIG))
+        if is_taken or self.target in (CACHE, PurePosixPath("/"), PurePosixPath("/tmp")):
+            raise ValueError(f"ovenproof uses {self.target} itself; give `to` another path")
+        return self
+
+    @property
+    def target(self) -> PurePosixPath:
+        return PurePosixPath("/", self.to.lstrip("/"), self.path.name if self.to.endswith("/") else "")
+
+
 def _not_reserved(flag: str) -> str:
-    if flag in _FLAGS_WITH_ANOTHER_HOME:
-        raise ValueError(f"ovenproof sets this flag itself; {_FLAGS_WITH_ANOTHER_HOME[flag]}")
+    if home := _FLAGS_WITH_ANOTHER_HOME.get(flag.removesuffix("*")):
+        raise ValueError(f"ovenproof sets this flag itself; {home}")
     return flag
 
 
 class Serve(Section):
     model: v.Line | None = None
-    """A Hugging Face id, or a folder that starts with `/`, `./`, `../` or `~`."""
+    """A Hugging Face id, a path that starts with `/`, `./`, `../` or `~`, or `ID/FILE.gguf`."""
     revision: v.GitRef | None = None
     """The model's commit, tag or branch. Naming another model drops it."""
+    adapters: dict[v.AdapterName, v.Line] = {}
+    """LoRA adapters, by the name that clients ask for. Each is written as `model` is, or as `ID@REVISION`."""
+    draft: v.Line | None = None
+    """A small model for speculative decoding, written as an adapter is."""
+    mounts: tuple[ExtraMount, ...] = ()
+    """Other files and folders that the server reads, such as a chat template."""
     env: dict[v.Variable, v.Text] = {}
     """Variables for the server."""
     args: dict[Annotated[v.Flag, AfterValidator(_not_reserved)], v.Argument] = {}
-    """The server's flags: true is `--flag`, false `--no-flag`, a list several words, a mapping JSON."""
+    """The server's flags: true is `--flag`, a list several words, a mapping JSON. `flag*` repeats."""
     gpus: Count | None = None
-    """How many GPUs to ask for. For vLLM, its parallelism flags say so already."""
+    """How many GPUs to ask for. By default, as many as the engine's parallelism flags take."""
     container: Container = Field(default_factory=Container)
     """What Docker or Podman grants the server."""
     smoke: Smoke = Field(default_factory=Smoke)

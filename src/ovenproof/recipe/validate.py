@@ -10,11 +10,13 @@ from pydantic import BaseModel, JsonValue, ValidationError
 
 from ovenproof.recipe.keys import KeyPath, at
 from ovenproof.recipe.nodes import Node
+from ovenproof.recipe.values import is_path
 from ovenproof.system.errors import InputError, Problem
 
 Model = TypeVar("Model", bound=BaseModel)
 
-LOCAL_PATHS = ("files.*.path", "sources.*.patches.*")
+LOCAL_PATHS = ("files.*.path", "sources.*.patches.*", "serve.mounts.*.path")
+MODELS = ("serve.model", "serve.draft", "serve.adapters.*")
 _JSON_NUMBER = re.compile(r"-?(0|[1-9]\d{0,99})(\.\d+)?([eE][+-]?\d{1,2})?", re.ASCII)
 _EXPECTED = {
     "string_type": "expected text; put quotes around a value with ': ', brackets or braces",
@@ -22,11 +24,6 @@ _EXPECTED = {
     "model_type": "expected a mapping of `key: value` lines",
     "missing": "this key is required",
 }
-
-
-def is_folder(model: str) -> bool:
-    """Whether a model is spelled as a path, and not as a Hub id."""
-    return model.startswith(("/", ".", "~"))
 
 
 def validate(model: type[Model], tree: Node, problems: list[Problem]) -> Model:
@@ -41,24 +38,30 @@ def validate(model: type[Model], tree: Node, problems: list[Problem]) -> Model:
 
 
 def _plain(node: Node, path: KeyPath) -> Any:
+    if at(path, "serve.args.config") and isinstance(node.value, str) and os.path.isfile(_absolute(node)):  # noqa: PTH113
+        return _absolute(node)  # Any other path is one in the image.
     if at(path, "serve.args.*"):
-        return _argument(node)
+        return argument(node)
     if isinstance(node.value, dict):
         return {key: _plain(child, (*path, key)) for key, child in node.value.items() if child.tag != "null"}
     if isinstance(node.value, list):
         return [_plain(item, (*path, "*")) for item in node.value if item.tag != "null"]
-    if at(path, *LOCAL_PATHS) or (at(path, "serve.model") and is_folder(node.value)):
-        return os.path.normpath(node.folder / os.path.expanduser(node.value))  # noqa: PTH111 (never raises)
+    if at(path, *LOCAL_PATHS) or (at(path, *MODELS) and is_path(node.value)):
+        return _absolute(node)
     return node.value
 
 
-def _argument(node: Node) -> JsonValue:
+def _absolute(node: Node) -> str:
+    return os.path.normpath(node.folder / os.path.expanduser(str(node.value)))  # noqa: PTH111 (never raises)
+
+
+def argument(node: Node) -> JsonValue:
     """A flag's value: a number only where that keeps its spelling, so `0.90` stays as written."""
     if isinstance(node.value, dict):
         return _json(node)
     if isinstance(node.value, list):
         # Only a whole value can be a switch, so among words `no` is a word.
-        return [str(item.value) if item.tag == "bool" else _argument(item) for item in node.value]
+        return [str(item.value) if item.tag == "bool" else argument(item) for item in node.value]
     if node.tag == "bool":
         return node.value.lower() in ("true", "yes", "on")
     typed = _json(node)

@@ -104,6 +104,17 @@ def _argument(value: Any) -> Any:
     return value
 
 
+def _not_a_file(image: str) -> str:
+    if image.startswith(".") or image.endswith(".sif"):
+        raise ValueError(f"{image!r} is a file, not an image; `smoke --sif` and `bundle --sif` take a SIF")
+    return image
+
+
+def is_path(text: str) -> bool:
+    """Say whether a model is spelled as a path, and not as a Hub id."""
+    return text.startswith(("/", ".", "~"))
+
+
 def package_name(requirement: str) -> str:
     return canonicalize_name(Requirement(requirement).name)
 
@@ -125,7 +136,7 @@ Text = Annotated[str, AfterValidator(_without_nul)]
 Line = Annotated[str, AfterValidator(_one_line)]
 Name = Annotated[str, _matching(NAME_PATTERN, "a name of lower-case letters, digits, '.', '_' and '-'")]
 Variable = Annotated[str, _matching(r"[A-Za-z_]\w*", "a variable's name: letters, digits and '_'")]
-Flag = Annotated[str, _matching(r"[A-Za-z0-9][\w.+-]*", "a flag's name, such as max-model-len")]
+Flag = Annotated[str, _matching(r"[A-Za-z0-9][\w.+-]*\*?", "a flag's name, such as max-model-len")]
 Argument = Annotated[JsonValue, AfterValidator(_argument)]
 Module = Annotated[str, _matching(r"[A-Za-z_]\w*(\.\w+)*", "a Python module's name")]
 Sha256 = Annotated[str, _matching("[0-9a-fA-F]{64}", "a SHA-256: 64 hex digits"), AfterValidator(str.lower)]
@@ -133,6 +144,7 @@ Size = Annotated[str, _matching(r"\d+[kmgKMG]?[bB]?", "a size such as 32g")]
 Word = Annotated[str, _matching(r"\w[\w.=-]*", "a single word")]
 Image = Annotated[
     str,
+    AfterValidator(_not_a_file),
     _matching(
         rf"{DEBOOTSTRAP}[a-z]+|(?!{DEBOOTSTRAP})([\w.-]+(:\d+)?/)?[a-z0-9][a-z0-9._/-]*(:\w[\w.-]*)?"
         r"(@sha256:[0-9a-f]{64})?",
@@ -162,6 +174,11 @@ SourcePath = Annotated[Line, AfterValidator(_inside_source)]
 ImagePath = Annotated[
     Line, _matching(IMAGE_PATH_PATTERN, "an absolute path without quotes, '$' or backslashes")
 ]
+# Search paths and Apptainer's --bind are lists, so they cannot carry their separators.
+ListedPath = Annotated[ImagePath, _matching("[^:,]*", "a path without ':' and ','")]
+AdapterName = Annotated[str, _matching(r"\w[\w.-]*", "a name of letters, digits, '.', '_' and '-'")]
+User = Annotated[str, _matching(r"\w[\w.-]*(:\w[\w.-]*)?", "a user such as 1000, 1000:1000 or app")]
+Route = Annotated[str, _matching(r"/[\w./-]*", "a route such as /health")]
 LocalPath = Annotated[Path, AfterValidator(_existing)]
 LocalFile = Annotated[LocalPath, AfterValidator(_existing_file)]
 DriverVersion = Annotated[

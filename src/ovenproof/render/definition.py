@@ -8,10 +8,11 @@ import re
 from collections.abc import Sequence
 from dataclasses import dataclass
 from pathlib import PurePosixPath
+from shlex import quote
 
 from ovenproof.recipe.values import DEBOOTSTRAP
 from ovenproof.render import templating
-from ovenproof.render.steps import Copy, Env, LibraryFolder, Plan, Run, Stage, Step
+from ovenproof.render.steps import Copy, Env, LibraryFolder, Plan, Prepend, Run, Stage, Step
 
 STAGING = "/.staging"
 SECRETS = "/.secrets"
@@ -37,7 +38,7 @@ def definition(plan: Plan) -> str:
     text = templating.render(
         "Singularity.def.j2",
         plan,
-        {"staged": _staged, "top_folder": _top_folder},
+        {"staged": _staged, "top_folder": _top_folder, "prepending": _prepending},
         sections=sections,
         secrets=SECRETS,
         host=HOST_SETTINGS,
@@ -74,6 +75,11 @@ def _bootstrap(image: str) -> tuple[str, str]:
         return "localimage", image.removeprefix(DEBOOTSTRAP)
     # Apptainer refuses a reference with both a tag and a digest.
     return "docker", re.sub(r":[\w.-]+@", "@", image)
+
+
+def _prepending(step: Prepend) -> str:
+    name = step.variable
+    return f'export {name}={quote(step.folders)}"${{{name}:+:${name}}}"'
 
 
 def _staged(path: str, stage: str | None) -> str:

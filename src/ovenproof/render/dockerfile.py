@@ -5,7 +5,7 @@ import re
 
 from ovenproof.recipe.values import DEBOOTSTRAP
 from ovenproof.render import templating
-from ovenproof.render.steps import Plan
+from ovenproof.render.steps import BASE_USER, Plan
 
 HOST_SECRET = "host"
 BOOTSTRAPPED = "localhost/ovenproof/debootstrap"
@@ -20,6 +20,7 @@ def dockerfile(plan: Plan) -> str:
         {"image": image_reference, "literal": _literal, "array": _array, "run_instruction": _run_instruction},
         stages=stages.values(),
         secret=HOST_SECRET,
+        keeps_user=plan.user == BASE_USER,
     )
 
 

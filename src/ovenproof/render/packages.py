@@ -28,8 +28,8 @@ def system_packages(recipe: Recipe) -> list[str]:
     # Only a recipe that has `apt` is known to be on Debian or Ubuntu.
     if not (recipe.apt and recipe.torch and recipe.accelerator.kind == "cuda"):
         return list(recipe.apt)
-    named = {re.split("[=/:]", package)[0] for package in recipe.apt}
-    return [*recipe.apt, *(package for package in INFINIBAND if package not in named)]
+    resolved = {re.split("[=/:]", package)[0] for package in recipe.apt}
+    return [*recipe.apt, *(package for package in INFINIBAND if package not in resolved)]
 
 
 def apt(title: str, packages: Sequence[str], *, unless: str | None = None) -> list[Step]:

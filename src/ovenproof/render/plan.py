@@ -6,11 +6,11 @@ from shlex import join, quote
 from ovenproof.engines import server_of
 from ovenproof.recipe.lock import DEPENDENCIES, PACKAGES, TRITON
 from ovenproof.recipe.schema import Recipe
-from ovenproof.recipe.values import constrained, package_name
+from ovenproof.recipe.values import DEBOOTSTRAP, constrained, package_name
 from ovenproof.render import packages, sources, verification
 from ovenproof.render.files import HOME, BuildFiles
 from ovenproof.render.installs import TRITONS, UV, Install, Installer, uv
-from ovenproof.render.steps import Copy, Env, LibraryFolder, Plan, Run, Stage, Step
+from ovenproof.render.steps import BASE_USER, Copy, Env, LibraryFolder, Plan, Prepend, Run, Stage, Step
 
 RECIPE_LABEL = "ovenproof.recipe"
 GKE_DRIVER_FOLDER = "/usr/local/nvidia/lib64"
@@ -29,6 +29,7 @@ def plan(name: str, recipe: Recipe) -> Plan:
         *with_packages.steps,
         *_files(recipe, files),
         *([Env(recipe.env)] if recipe.env else []),
+        *(Prepend(variable, ":".join(folders)) for variable, folders in recipe.prepend.items() if folders),
         *([LibraryFolder(GKE_DRIVER_FOLDER)] if recipe.accelerator.kind == "cuda" else []),
         *(step for n, script in enumerate(recipe.run, 1) for step in files.shell(f"Run step {n}", script)),
         *verification.steps(recipe, installer),
@@ -37,9 +38,10 @@ def plan(name: str, recipe: Recipe) -> Plan:
         name=name,
         helpers=(*installer.kept_stages.values(), *helpers),
         final=Stage("final", with_packages.start, tuple(steps)),
-        entrypoint=server_of(recipe).command if recipe.engine else (),
+        entrypoint=server_of(recipe).entrypoint if recipe.engine else (),
         labels={RECIPE_LABEL: name, "org.opencontainers.image.title": name},
         files=files.contents,
+        user=recipe.user or (None if recipe.base.startswith(DEBOOTSTRAP) else BASE_USER),
     )
 
 

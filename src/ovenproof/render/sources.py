@@ -190,7 +190,7 @@ def compile_exports(name: str, recipe: Recipe) -> str:
         env[ARCH_VARIABLES[accelerator.kind]] = ";".join(accelerator.archs)
         env[f"CMAKE_{'CUDA' if accelerator.kind == 'cuda' else 'HIP'}_COMPILER_LAUNCHER"] = "ccache"
     version = source.version
-    if version is None and recipe.engine and name == server_of(recipe).distribution:
+    if version is None and recipe.engine and name == server_of(recipe).title:
         version = recipe.engine.version
     if version:
         env["SETUPTOOLS_SCM_PRETEND_VERSION"] = version

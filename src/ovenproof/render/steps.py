@@ -9,6 +9,8 @@ Content = bytes | Path
 
 STEP_MARKER = "==> "
 """Every step prints its title after this, so progress reads the same from every builder's log."""
+BASE_USER = "$BASE_USER"
+"""A Dockerfile cannot ask its base who the user was, so the builder passes that as an argument."""
 
 
 @dataclass(frozen=True)
@@ -52,7 +54,16 @@ class LibraryFolder:
     path: str
 
 
-Step = Run | Copy | Env | LibraryFolder
+@dataclass(frozen=True)
+class Prepend:
+    """Folders for the front of a search path."""
+
+    variable: str
+    folders: str
+    """With colons between them."""
+
+
+Step = Run | Copy | Env | LibraryFolder | Prepend
 
 
 @dataclass(frozen=True)
@@ -81,3 +92,5 @@ class Plan:
     labels: Mapping[str, str]
     files: Mapping[str, Content]
     """What the steps copy from the build context."""
+    user: str | None = None
+    """Who runs the image, if not root. BASE_USER stands for the base's own."""

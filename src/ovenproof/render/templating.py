@@ -8,7 +8,7 @@ from shlex import join, quote
 import jinja2
 
 from ovenproof.recipe.values import DEBOOTSTRAP
-from ovenproof.render.steps import STEP_MARKER, Copy, Env, LibraryFolder, Plan, Run
+from ovenproof.render.steps import STEP_MARKER, Copy, Env, LibraryFolder, Plan, Prepend, Run
 
 TEMPLATES = Path(__file__).with_name("templates")
 BOOTSTRAP_OPTIONS = ("--variant=minbase", "--include=ca-certificates")
@@ -32,7 +32,7 @@ def _compiled(template: str, **filters: Callable[..., object]) -> jinja2.Templat
         keep_trailing_newline=True,
     )
     environment.filters.update(filters, quote=quote, words=join, announcement=_announcement)
-    for kind in (Run, Copy, Env, LibraryFolder):
+    for kind in (Run, Copy, Env, LibraryFolder, Prepend):
         environment.tests[kind.__name__.lower()] = lambda step, kind=kind: isinstance(step, kind)
     return environment.get_template(template)
 

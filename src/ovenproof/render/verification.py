@@ -2,6 +2,7 @@
 
 import json
 from pathlib import Path
+from shlex import join
 
 from ovenproof.engines import server_of
 from ovenproof.recipe.schema import Recipe
@@ -19,7 +20,7 @@ def steps(recipe: Recipe, installer: Installer) -> list[Step]:
     if uses_uv(recipe) or recipe.torch or recipe.engine or recipe.python or recipe.verify.imports:
         server = server_of(recipe)
         records["verify.py"] = helper_text("verify.py")
-        commands.append(f"python3 {HOME}/verify.py {server.distribution} {server.command[0]}")
+        commands.append(f"python3 {HOME}/verify.py {join([server.title, server.entrypoint[0]])}")
     if (versions := installer.locked_versions()) is not None:
         records["locked.json"] = json.dumps(versions, indent=2, sort_keys=True) + "\n"
         records["compare_with_lock.py"] = helper_text("compare_with_lock.py")
@@ -43,7 +44,7 @@ def _kernels_command(recipe: Recipe) -> str:
     """Without `engine`, the base may hold anything, so only the packages that are there are verified."""
     server = server_of(recipe)
     settings = {
-        "kernels": [TORCH_KERNELS, *server.kernel_libraries],
+        "kernels": [TORCH_KERNELS, *server.kernel_libraries] if server.needs_torch else [],
         "libraries": server.other_libraries,
         "modules": server.library_modules,
         "archs": recipe.accelerator.archs,

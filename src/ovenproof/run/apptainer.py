@@ -1,21 +1,33 @@
 """A launch as a shell script for Apptainer or Singularity. A cluster has no Python of ours."""
 
+import re
 import shlex
 from collections.abc import Sequence
 from pathlib import Path
 
 import jinja2
 
-from ovenproof.run.launch import API_KEY, CACHE, MODEL, Launch
+from ovenproof.engines.base.server import API_KEY
+from ovenproof.models.wholeness import CONFIGS
+from ovenproof.recipe.serving import CACHE, MODEL
+from ovenproof.run.launch import Launch
+from ovenproof.run.mounts import GGUF_NAME
 
 TEMPLATES = Path(__file__).with_name("templates")
-FORWARD_COMPATIBILITY = "VLLM_ENABLE_CUDA_COMPATIBILITY"
+_VARIABLE = re.compile("\0(\\w+)\0")
 
 
-def script(launch: Launch, sif: Path, command: Sequence[str], *, isolated: bool, owned: bool = False) -> str:
+def script(
+    launch: Launch, sif: Path, cache: Path, command: Sequence[str], *, isolated: bool, owned: bool = False
+) -> str:
     """An `owned` script ends with the process that started it."""
-    values = {"sif": sif, "command": command, "isolated": isolated, "owned": owned}
+    values = {"sif": sif, "cache": cache, "command": command, "isolated": isolated, "owned": owned}
     return render(TEMPLATES / "launch.sh.j2", launch, **values)
+
+
+def variable(name: str) -> str:
+    """Return text that the script replaces with a shell variable. No text of a user can hold a NUL."""
+    return f"\0{name}\0"
 
 
 def render(template: Path, launch: Launch, **values: object) -> str:
@@ -29,17 +41,18 @@ def render(template: Path, launch: Launch, **values: object) -> str:
         comment_start_string="{##",  # "{#" is bash, as in ${#array[@]}.
     )
     environment.filters.update(quote=_quote, words=lambda words: " ".join(map(_quote, words)))
-    version = launch.accelerator.version if launch.env.get(FORWARD_COMPATIBILITY) != "1" else None
-    return environment.get_template(template.name).render(
-        launch=launch,
-        cuda_major=version and version.split(".")[0],
-        MODEL=MODEL,
-        CACHE=CACHE,
-        API_KEY=API_KEY,
-        **values,
-    )
+    constants = {
+        "MODEL": MODEL,
+        "CACHE": CACHE,
+        "API_KEY": API_KEY,
+        "CONFIGS": CONFIGS,
+        "GGUF_NAME": GGUF_NAME,
+    }
+    return environment.get_template(template.name).render(launch=launch, **constants, **values)
 
 
 def _quote(value: object) -> str:
     """A carriage return is spelled out, because sbatch refuses a script with DOS line ends."""
-    return shlex.quote(str(value)).replace("\r", "'$'\\r''")
+    quoted = shlex.quote(str(value)).replace("\r", "'$'\\r''")
+    with_variables = _VARIABLE.sub(r"""'"${\1}"'""", quoted)
+    return with_variables if with_variables == quoted else re.sub("^''|''$", "", with_variables)

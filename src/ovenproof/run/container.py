@@ -2,11 +2,16 @@
 
 import csv
 import io
-from collections.abc import Mapping, Sequence
+from collections.abc import Iterator, Mapping, Sequence
 from dataclasses import dataclass
+from pathlib import Path, PurePosixPath
 
-from ovenproof.models import weights
-from ovenproof.run.launch import ALL_INTERFACES, CACHE, MODEL, Launch, endpoint
+from ovenproof.image.identity import cache_volume
+from ovenproof.models.folder import files_of
+from ovenproof.recipe.serving import CACHE
+from ovenproof.run.address import ALL_INTERFACES, endpoint
+from ovenproof.run.launch import Launch
+from ovenproof.run.mounts import Mount
 from ovenproof.system.host import AMD_DEVICES, amd_device_groups, unraisable_limits
 
 GPU_SELECTION = ("CUDA_VISIBLE_DEVICES", "CUDA_DEVICE_ORDER", "HIP_VISIBLE_DEVICES", "ROCR_VISIBLE_DEVICES")
@@ -21,9 +26,12 @@ class ContainerRun:
     """Variables that go in by name, so that their values stay out of the command."""
     own: Sequence[str] = ()
     """Further options, such as those by which ovenproof finds the container again."""
+    user: str = ""
+    """Who runs the image, if not root."""
 
-    def serving(self, host: str, port: int) -> list[str]:
-        caches = ["--mount", _mount(type="volume", source=cache_volume(self.launch.recipe), target=CACHE)]
+    def serving(self, host: str, port: int, *, keeps_caches: bool = True) -> list[str]:
+        volume = _mount(type="volume", source=cache_volume(self.launch.recipe, self.user), target=CACHE)
+        caches = ["--mount", volume] if keeps_caches else self._fresh_cache()
         if self.launch.container.host_network:
             return self._running(self.launch.command(host, port), "--network", "host", *caches)
         return self._running(
@@ -32,20 +40,20 @@ class ContainerRun:
 
     def isolated(self, command: Sequence[str]) -> list[str]:
         """With no network and no caches, as on the day the image first meets a cluster."""
-        return self._running(command, "--interactive", "--network", "none")
+        return self._running(command, "--interactive", "--network", "none", *self._fresh_cache())
 
     def client(self, command: Sequence[str]) -> list[str]:
         """On the host's network, to talk to a server that runs elsewhere."""
-        return self._running(command, "--interactive", "--network", "host")
+        return self._running(command, "--interactive", "--network", "host", *self._fresh_cache())
 
     def _running(self, command: Sequence[str], *options: str) -> list[str]:
-        launch = self.launch
-        variables = [*(f"{name}={value}" for name, value in launch.env.items()), *self.passed_on]
+        env = {**self._as_its_user(), **self.launch.env}
+        variables = [*(f"{name}={value}" for name, value in env.items()), *self.passed_on]
         return [
             *(self.tool, "run", "--rm", "--init", *self.own, *options),
             *self._gpus(),
             *self._grants(),
-            *_each("--mount", self._model_mounts()),
+            *_each("--mount", list(self._binds())),
             *_each("--env", variables),
             # Stock images have changed their entrypoint, so none is relied on.
             *("--entrypoint", command[0], self.image, *command[1:]),
@@ -75,17 +83,29 @@ class ContainerRun:
             *_each("--device", container.devices),
         ]
 
-    def _model_mounts(self) -> list[str]:
-        if self.launch.weights is None:
-            return []
-        return [
-            _mount(type="bind", source=source, target=target) + ",readonly"
-            for target, source in weights.mounts(self.launch.weights, MODEL).items()
-        ]
+    def _as_its_user(self) -> dict[str, str]:
+        """A numeric user has no home and no name, and Python's libraries ask for both."""
+        return {"HOME": str(CACHE), "USER": self.user.partition(":")[0]} if self.user else {}
+
+    def _fresh_cache(self) -> list[str]:
+        """Root can make the folder itself."""
+        return ["--tmpfs", f"{CACHE}:exec,mode=1777"] if self.user else []
+
+    def _binds(self) -> Iterator[str]:
+        for mount, source in self.launch.mounts.items():
+            assert source, "On this host, a mount has a path or else the server downloads it."
+            for target, file in _visible(mount, source).items():
+                bind = _mount(type="bind", source=file, target=target)
+                yield bind if mount.writable else f"{bind},readonly"
 
 
-def cache_volume(recipe: str) -> str:
-    return f"ovenproof-cache-{recipe}"
+def _visible(mount: Mount, source: Path) -> dict[PurePosixPath, Path]:
+    """Return the source itself; or a model's files one by one, where its links would dangle."""
+    files = files_of(source) if mount.needs and source.is_dir() else []
+    real = source.resolve()
+    if all(file.resolve() == real / file.relative_to(source) for file in files):
+        return {mount.path: source}
+    return {mount.path / file.relative_to(source): file.resolve() for file in files}
 
 
 def gpu_selection(launch: Launch, environ: Mapping[str, str]) -> list[str]:

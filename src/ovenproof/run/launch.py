@@ -3,20 +3,18 @@
 import os
 from collections.abc import Mapping, Sequence
 from dataclasses import dataclass, field
-from pathlib import Path, PurePosixPath
+from pathlib import Path
 
-from ovenproof.engines import gpus_needed, server_of
-from ovenproof.engines.description import Server, words
-from ovenproof.models import model
-from ovenproof.recipe.schema import Accelerator, NamedRecipe
-from ovenproof.recipe.serving import Container
+from ovenproof.engines import flags_in_file, gpus_needed, server_of
+from ovenproof.engines.base.server import API_KEY, Order, Server
+from ovenproof.recipe import flags_file
+from ovenproof.recipe.resolved import Resolved
+from ovenproof.recipe.schema import Accelerator, Recipe
+from ovenproof.recipe.serving import CACHE, Container
+from ovenproof.run.mounts import Mount, mounts_of
+from ovenproof.run.placement import Placement
+from ovenproof.system.errors import OvenproofError
 
-MODEL = PurePosixPath("/model")
-CACHE = PurePosixPath("/cache")
-API_KEY = "OVENPROOF_API_KEY"
-LOOPBACK = "127.0.0.1"
-ALL_INTERFACES = "0.0.0.0"
-DEFAULT_PORT = 8000
 COMPILE_CACHES = {
     "TRITON_CACHE_DIR": "triton",
     "TORCHINDUCTOR_CACHE_DIR": "inductor",
@@ -28,23 +26,27 @@ COMPILE_CACHES = {
 class Launch:
     recipe: str
     server: Server
+    order: Order
     accelerator: Accelerator
     gpus: int
     nodes: int
-    model: str
-    model_name: str
-    """What clients call it."""
-    weights: Path | None
-    """The host's folder that the server sees at /model. Without one, the server downloads the model."""
-    arguments: tuple[str, ...]
-    """The server's command, all but its address."""
+    mounts: Mapping[Mount, Path | None]
+    """Each with its source, where that is known yet. What the server downloads itself is not here."""
+    downloads: bool
     env: Mapping[str, str]
     chosen_variables: tuple[str, ...]
     """Those that the recipe itself sets. The others in `env` are defaults."""
+    needs_own_driver: bool
+    """Whether the driver must support the image's major version of CUDA."""
     container: Container
 
-    def command(self, host: str, port: int) -> list[str]:
-        return [*self.arguments, "--host", host, "--port", str(port)]
+    @property
+    def model_name(self) -> str:
+        """What clients call the model."""
+        return self.server.client_name(self.order) or self.order.model
+
+    def command(self, host: str, port: int | str) -> list[str]:
+        return self.server.command(self.order, host, str(port))
 
 
 @dataclass(frozen=True)
@@ -61,55 +63,77 @@ class Invocation:
         return text
 
 
-def launch(named: NamedRecipe, weights: Path | None, extra: Sequence[str] = (), *, nodes: int = 1) -> Launch:
-    recipe, serve, server = named.recipe, named.recipe.serve, server_of(named.recipe)
-    source = model.required(serve)
-    given = (
-        [str(MODEL)]
-        if weights
-        else server.at_revision(source, serve.revision)
-        if serve.revision
-        else [source]
-    )
-    name, flags = given[0], dict(serve.args)
-    for flag in server.on_off_flags:
-        if isinstance(flags.get(flag), bool):
-            flags[flag] = "on" if flags[flag] else "off"
-    if server.model_name_flag:
-        flags = {server.model_name_flag: model.public_name(source), **flags}
-        names = flags[server.model_name_flag]
-        name = str(names[0] if isinstance(names, list) and names else names)
+def launch(
+    resolved: Resolved, placement: Placement, more_words: Sequence[str] = (), *, nodes: int = 1
+) -> Launch:
+    recipe, server = resolved.recipe, server_of(resolved.recipe)
+    wanted = mounts_of(recipe)
+    server.command(order_of(recipe, wanted), "", "")  # What it refuses must not wait for a download.
+    sources = {mount: placement.locate(mount) for mount in wanted}
+    downloaded = [mount for mount in wanted if sources[mount] is None and placement.lets_server_download]
+    order = order_of(recipe, wanted, downloaded, more_words)
+    gpus = gpus_needed(recipe)
 
-    caches = {
-        variable: str(CACHE / folder) for variable, folder in {**COMPILE_CACHES, **server.caches}.items()
-    }
-    defaults = {**caches, **server.env, **(server.one_node_env if nodes == 1 else {})}
-    defaults |= {"HF_HUB_OFFLINE": "1"} if weights else {"HF_HUB_CACHE": str(CACHE / "hub")}
-    if server.start_timeout_variable:
-        defaults[server.start_timeout_variable] = str(serve.smoke.start_timeout)
-    gpus = 0 if recipe.accelerator.kind == "cpu" else gpus_needed(recipe)
+    defaults = _default_variables(recipe, server, nodes=nodes, downloads=bool(downloaded))
     if gpus > 1:
         defaults["NCCL_DEBUG"] = "WARN"  # Without it, NCCL's errors do not give their cause.
+    # What the recipe baked into the image is no default's to override.
+    defaults = {name: value for name, value in defaults.items() if name not in recipe.env}
+    chosen = recipe.env | recipe.serve.env
     return Launch(
-        recipe=named.name,
+        recipe=resolved.name,
         server=server,
+        order=order,
         accelerator=recipe.accelerator,
         gpus=gpus,
         nodes=nodes,
-        model=source,
-        model_name=name,
-        weights=weights,
-        arguments=(*server.command, *given, *words(flags), *extra),
-        # What the recipe baked into the image is no default's to override.
-        env={key: value for key, value in defaults.items() if key not in recipe.env} | serve.env,
-        chosen_variables=tuple(recipe.env | serve.env),
-        container=serve.container,
+        mounts={mount: source for mount, source in sources.items() if mount not in downloaded},
+        downloads=bool(downloaded),
+        env=defaults | recipe.serve.env,
+        chosen_variables=tuple(chosen),
+        needs_own_driver=not server.bridges_old_driver(chosen),
+        container=recipe.serve.container,
     )
 
 
-def endpoint(host: str, port: int) -> str:
-    return f"[{host}]:{port}" if ":" in host else f"{host}:{port}"
+def order_of(
+    recipe: Recipe, mounts: Sequence[Mount], downloaded: Sequence[Mount] = (), more_words: Sequence[str] = ()
+) -> Order:
+    """Tell a server of `mounts` by their paths, and of those in `downloaded` by their Hub ids."""
+    for mount in downloaded:
+        if mount.origin.is_file or (mount.origin.revision and mount.role != "model"):
+            raise OvenproofError(
+                f"The server cannot download {mount.key} itself, because it names one file or one revision.",
+                f"`fetch` it first, and where the server runs elsewhere, give its path as {mount.key}.",
+            )
+    told = {mount: mount.origin.name if mount in downloaded else str(mount.path) for mount in mounts}
+    by_role = {mount.role: path for mount, path in told.items()}
+    model, flags = mounts[0], dict(recipe.serve.args)
+    if "config" in by_role:
+        flags[flags_file.FLAG] = by_role["config"]
+    return Order(
+        model=told[model],
+        name=model.origin.name,
+        revision=model.origin.revision if model in downloaded else None,
+        adapters={mount.target.name: path for mount, path in told.items() if mount.role == "adapter"},
+        draft=by_role.get("draft"),
+        flags=flags,
+        flags_in_file=flags_in_file(recipe),
+        more_words=more_words,
+    )
 
 
 def api_key(server: Server) -> str:
-    return os.environ.get(API_KEY) or os.environ.get(server.api_key_variable or API_KEY, "")
+    return os.environ.get(API_KEY) or os.environ.get(server.key_variable or API_KEY, "")
+
+
+def _default_variables(recipe: Recipe, server: Server, *, nodes: int, downloads: bool) -> dict[str, str]:
+    caches = {**COMPILE_CACHES, **server.caches}
+    variables = {name: str(CACHE / folder) for name, folder in caches.items()}
+    variables |= server.env
+    if nodes == 1:
+        variables |= server.one_node_env
+    variables |= {"HF_HUB_CACHE": str(CACHE / "hub")} if downloads else {"HF_HUB_OFFLINE": "1"}
+    if server.start_timeout_variable:
+        variables[server.start_timeout_variable] = str(recipe.serve.smoke.start_timeout)
+    return variables

@@ -9,18 +9,19 @@ from contextlib import ExitStack, suppress
 from pathlib import Path
 from typing import Any
 
+from ovenproof.proof import probe_file
 from ovenproof.proof.canary import MAKER
-from ovenproof.proof.verdict import PROBE
 from ovenproof.run import apptainer
 from ovenproof.ship import slurm
-from ovenproof.ship.slurm import Job
+from ovenproof.ship.job import Job
+from ovenproof.ship.slurm import WEIGHT_FOLDERS
 from ovenproof.system.errors import OvenproofError
 from ovenproof.system.output import activity, say, shown
 from ovenproof.system.project import replacing, require_room
 
 MANIFEST = "bundle.json"
 SCRIPT = "job.sh"
-WEIGHTS = "model"
+PROBE = "probe.py"
 
 
 def require_ours_or_empty(folder: Path) -> None:
@@ -32,7 +33,7 @@ def require_ours_or_empty(folder: Path) -> None:
 def write(folder: Path, job: Job, copies: Mapping[str, Path]) -> int:
     """Write the bundle and return its size. An earlier one stays whole until every new file is."""
     require_ours_or_empty(folder)
-    copies = {**copies, PROBE.name: PROBE, "canary.py": MAKER}
+    copies = {**copies, "canary.py": MAKER}
     if odd := [name for name in copies if "\\" in name or not name.isprintable()]:
         raise OvenproofError(f"A list of checksums cannot carry the name {odd[0]!r}.", "Rename that file.")
     for abandoned in _abandoned(folder):
@@ -47,8 +48,8 @@ def write(folder: Path, job: Job, copies: Mapping[str, Path]) -> int:
         _refuse_other_weights(folder, ours | (set(copies) - set(changed)))
     elif spared := set(filter(_is_weight, ours)):
         # They took long to copy, and may be the very folder that --model names.
-        say(f"note: {shown(folder / WEIGHTS)} is no part of the bundle any more. It is left as it is.")
-    outdated = ours - set(copies) - spared
+        say(f"note: the weights in {shown(folder)} are no part of the bundle any more, but stay there.")
+    outdated = ours - set(copies) - spared - {PROBE}
 
     digests, sizes = {}, {name: source.stat().st_size for name, source in copies.items()}
     with ExitStack() as files, activity("Writing the bundle") as show:
@@ -57,17 +58,20 @@ def write(folder: Path, job: Job, copies: Mapping[str, Path]) -> int:
             if name in changed:
                 # With its date, by which both this function and rsync know an unchanged file.
                 copy = Path(shutil.copy2(source, files.enter_context(replacing(folder / name))))
-                copy.chmod(0o644)
+                copy.chmod(0o755 if copy.stat().st_mode & 0o100 else 0o644)
             with source.open("rb") as file:
                 digests[name] = hashlib.file_digest(file, "sha256").hexdigest()
+        probe = probe_file.source().encode()
+        digests[PROBE], sizes[PROBE] = _digest(probe), len(probe)
         # The job script has no checksum, because people edit its #SBATCH lines.
         script = slurm.script(job)
-        record = {"version": 1, "files": list(copies), "script_sha256": _digest(script.encode())}
+        record = {"version": 1, "files": list(digests), "script_sha256": _digest(script.encode())}
         record["spared"] = sorted(spared)
         texts = {
             "SHA256SUMS": "".join(f"{digest}  {name}\n" for name, digest in digests.items()),
             "SIZES": "".join(f"{count} {name}\n" for name, count in sizes.items()),
             SCRIPT: script,
+            PROBE: probe_file.source(),
             "README.md": apptainer.render(slurm.TEMPLATES / "README.md.j2", job.launch, job=job),
             MANIFEST: json.dumps({**job.probe_settings["about"], **record}, indent=2) + "\n",
         }
@@ -91,7 +95,7 @@ def rsync_line(folder: Path, job: Job) -> str:
 
 def _refuse_other_weights(folder: Path, known: set[str]) -> None:
     """They would be overwritten, or else the job would refuse them."""
-    for path in sorted((folder / WEIGHTS).rglob("*")):
+    for path in _in_weight_folders(folder, "*"):
         name = path.relative_to(folder).as_posix()
         if path.is_file() and name not in known and "/." not in name:
             raise OvenproofError(
@@ -101,14 +105,18 @@ def _refuse_other_weights(folder: Path, known: set[str]) -> None:
 
 
 def _is_weight(name: str) -> bool:
-    return name.startswith(f"{WEIGHTS}/")
+    return name.partition("/")[0] in WEIGHT_FOLDERS
+
+
+def _in_weight_folders(folder: Path, pattern: str) -> list[Path]:
+    return sorted(path for name in WEIGHT_FOLDERS for path in (folder / name).rglob(pattern))
 
 
 def _same(source: Path, copy: Path) -> bool:
-    marks = [
-        (each.st_size, each.st_mtime_ns) for path in (source, copy) if path.exists() for each in [path.stat()]
-    ]
-    return len(marks) == 2 and marks[0] == marks[1]
+    if not copy.exists():
+        return False
+    before, after = source.stat(), copy.stat()
+    return (before.st_size, before.st_mtime_ns) == (after.st_size, after.st_mtime_ns)
 
 
 def own_files(folder: Path) -> list[Path]:
@@ -122,7 +130,7 @@ def own_files(folder: Path) -> list[Path]:
 
 
 def _abandoned(folder: Path) -> list[Path]:
-    return [*folder.glob(".*.partial"), *folder.glob(f"{WEIGHTS}/**/.*.partial")]
+    return [*folder.glob(".*.partial"), *_in_weight_folders(folder, ".*.partial")]
 
 
 def _manifest(folder: Path) -> dict[str, Any]:

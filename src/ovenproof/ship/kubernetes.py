@@ -2,12 +2,17 @@
 
 import re
 from dataclasses import dataclass
+from pathlib import Path
 from typing import Any
 
 import yaml
 
-from ovenproof.recipe.serving import Scale
-from ovenproof.run.launch import ALL_INTERFACES, CACHE, DEFAULT_PORT, MODEL, Launch
+from ovenproof.recipe.serving import CACHE, Scale
+from ovenproof.run.address import ALL_INTERFACES, DEFAULT_PORT
+from ovenproof.run.launch import Launch
+from ovenproof.run.mounts import Mount
+from ovenproof.system.errors import OvenproofError
+from ovenproof.system.output import say
 
 Manifest = dict[str, Any]
 
@@ -32,6 +37,7 @@ class Deployment:
     public: bool = False
     image_is_local: bool = False
     """Its name must then not be looked up on Docker Hub, where it is anyone's."""
+    user: str | None = None
 
     @property
     def name(self) -> str:
@@ -41,7 +47,44 @@ class Deployment:
 
     @property
     def allowance(self) -> int:
-        return self.start_seconds + (0 if self.launch.weights else DOWNLOAD_SECONDS)
+        return self.start_seconds + (DOWNLOAD_SECONDS if self.launch.downloads else 0)
+
+    @property
+    def uid(self) -> int:
+        """Kubernetes can tell that a user is not root only from a number."""
+        number = (self.user or "").partition(":")[0]
+        return int(number) if number.isdecimal() and int(number) else NOBODY
+
+    def check(self, *, force: bool) -> None:
+        """Refuse what cannot work, and warn of what will surprise."""
+        if self.claim and not re.fullmatch(r"[a-z0-9]([a-z0-9.-]*[a-z0-9])?", self.claim):
+            raise OvenproofError(f"'{self.claim}' cannot name a claim.", "`kubectl get pvc` lists the names.")
+        if re.search(r"\s|://", self.image):
+            raise OvenproofError(f"'{self.image}' is not an image's name.", "Write it as HOST/PATH/NAME:TAG.")
+        self._check_names_on_claim()
+        if self.image_is_local:
+            say(f"warning: no cluster can pull {self.image}. Run `publish` first, or give --image.")
+        if not self.claim:
+            say("warning: every new pod will download the model. To keep it on a volume, give --claim.")
+        server = self.launch.server
+        if self.public and not server.key_variable and not force:
+            raise OvenproofError(
+                f"{server.title} has no authentication, so --public would let anyone use it.",
+                "Put a gateway that asks for a key in front, or add --force.",
+            )
+        if not server.key_variable:
+            say(f"warning: {server.title} has no authentication, so whatever reaches the service can use it.")
+        elif self.public and server.unguarded_routes:
+            say(f"warning: {server.unguarded_routes}")
+
+    def _check_names_on_claim(self) -> None:
+        first: dict[Path | None, Mount] = {}
+        for mount, name in self.launch.mounts.items():
+            other = first.setdefault(name, mount)
+            if other.origin != mount.origin:
+                raise OvenproofError(
+                    f"{other.key} and {mount.key} would both be {name} on the volume.", "Rename one of them."
+                )
 
 
 def plain(deployment: Deployment) -> list[Manifest]:
@@ -145,7 +188,7 @@ def _pod(deployment: Deployment) -> Manifest:
 def _container(deployment: Deployment) -> Manifest:
     launch = deployment.launch
     command = [_literal(word) for word in launch.command(ALL_INTERFACES, DEFAULT_PORT)]
-    program = len(launch.server.command)
+    program = len(launch.server.entrypoint)
     health = {
         "httpGet": {"path": launch.server.health_route, "port": DEFAULT_PORT},
         "periodSeconds": PROBE_SECONDS,
@@ -155,12 +198,11 @@ def _container(deployment: Deployment) -> Manifest:
         {"name": "cache", "mountPath": str(CACHE)},
         {"name": "shm", "mountPath": "/dev/shm"},
     ]
-    if launch.weights:
-        mounts.append(
-            {"name": "cache", "mountPath": str(MODEL), "subPath": launch.weights.name, "readOnly": True}
-        )
+    for mount, name in launch.mounts.items():
+        place = {"mountPath": str(mount.path), "subPath": str(name), "readOnly": not mount.writable}
+        mounts.append({"name": "cache", **place})
     # AMD's devices belong to a group whose number differs from node to node, so there the user stays root.
-    user = {} if launch.accelerator.kind == "rocm" else {"runAsNonRoot": True, "runAsUser": NOBODY}
+    user = {} if launch.accelerator.kind == "rocm" else {"runAsNonRoot": True, "runAsUser": deployment.uid}
     gpus = (
         {"resources": {"limits": {GPU_RESOURCES[launch.accelerator.kind]: launch.gpus}}}
         if launch.gpus
@@ -190,9 +232,9 @@ def _container(deployment: Deployment) -> Manifest:
 
 def _variables(deployment: Deployment) -> list[Manifest]:
     launch = deployment.launch
-    secrets = {} if launch.weights else {"HF_TOKEN": {**TOKEN_SECRET, "optional": True}}
-    if launch.server.api_key_variable:
-        secrets[launch.server.api_key_variable] = {**KEY_SECRET, "optional": not deployment.public}
+    secrets = {"HF_TOKEN": {**TOKEN_SECRET, "optional": True}} if launch.downloads else {}
+    if launch.server.key_variable:
+        secrets[launch.server.key_variable] = {**KEY_SECRET, "optional": not deployment.public}
     plain = {"HOME": str(CACHE), "USER": "nobody", **launch.env}
     return [
         *({"name": name, "value": _literal(value)} for name, value in plain.items() if name not in secrets),

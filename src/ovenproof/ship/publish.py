@@ -40,6 +40,18 @@ def present(client: RegistryClient, record: Record) -> Record:
     )
 
 
+def already_published(client: RegistryClient, repository: str, key: str, latest: str | None) -> str | None:
+    """Return the reference of this build key, if the registry has it. `latest` is that tag's digest."""
+    digest = client.digest(f"{repository}:{key}")
+    if digest and latest != digest:  # An old commit's job that is run again must not move it back.
+        say(
+            f"warning: `latest` does not name this build, and is left as it is. To move it: "
+            f"`oras tag {repository}:{key} latest`, and for a SIF "
+            f"`oras tag {repository}:{key}-sif latest-sif`."
+        )
+    return f"{repository}:{key}@{digest}" if digest else None
+
+
 def upload(
     client: RegistryClient, tool: ContainerTool, shipment: Shipment, signer: Signer | None, *, with_sbom: bool
 ) -> Record:
@@ -60,9 +72,12 @@ def upload(
         signer.sign(client, [*subjects, *(f"{record.repository}@{each}" for each in records)])
 
     present(client, record)  # Registries cannot tag only-if-absent, so look again at the last moment.
-    for position in (0, 1):  # The image's key tag is first, and `latest` is last.
-        for each in list(record.artifacts.values())[:: -1 if position else 1]:
-            client.tag(f"{record.repository}@{each.digest}", each.tags[position])
+    # The image's key tag is first, and `latest` is last.
+    uploads = list(record.artifacts.values())
+    for artifact in uploads:
+        client.tag(f"{record.repository}@{artifact.digest}", artifact.tags[0])
+    for artifact in reversed(uploads):
+        client.tag(f"{record.repository}@{artifact.digest}", artifact.tags[1])
     return record
 
 

@@ -5,10 +5,12 @@ from typing import Literal, Self
 
 from pydantic import ValidationError
 
+from ovenproof.image import identity
 from ovenproof.proof.verdict import Frozen
+from ovenproof.recipe.resolved import Resolved
 from ovenproof.system.errors import OvenproofError
-from ovenproof.system.output import shown
-from ovenproof.system.project import write_text
+from ovenproof.system.output import say, shown
+from ovenproof.system.project import Project, write_text
 
 
 class Upload(Frozen):
@@ -45,3 +47,15 @@ class Record(Frozen):
 
     def write(self, path: Path) -> None:
         write_text(path, self.model_dump_json(indent=2) + "\n")
+
+
+def published_reference(project: Project, resolved: Resolved) -> str | None:
+    """Return HOST/PATH/NAME@sha256:... if the recipe was published as it is now. It needs no network."""
+    outputs = project.outputs(resolved.name)
+    record = Record.read(outputs.published)
+    target = identity.pin(resolved, identity.known_pins(project, resolved)) if record else None
+    if record is None or target is None or record.key != target.key:
+        return None
+    if not record.image.proven:
+        say(f"warning: {record.repository}:{record.key} was published with --unproven.")
+    return f"{record.repository}@{record.image.digest}"

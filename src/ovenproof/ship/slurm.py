@@ -1,45 +1,19 @@
-"""A launch as a Slurm job."""
+"""A job as a script for sbatch."""
 
 import json
 import re
 import shlex
-from collections.abc import Mapping, Sequence
-from dataclasses import dataclass
 from pathlib import Path
-from typing import Any
 
-from ovenproof.models.model import public_name, short_name
-from ovenproof.proof.canary import MAKER, Canary
-from ovenproof.proof.verdict import PROBE
-from ovenproof.recipe.site import Site
+from ovenproof.proof import probe_file
+from ovenproof.proof.canary import MAKER
 from ovenproof.run import apptainer
-from ovenproof.run.launch import ALL_INTERFACES, LOOPBACK, Launch
+from ovenproof.run.address import ALL_INTERFACES, LOOPBACK
+from ovenproof.ship.job import Job
 
 TEMPLATES = Path(__file__).with_name("templates")
-
-
-@dataclass(frozen=True)
-class CanaryTest:
-    """What `job.sh --canary` runs in place of the job's own launch and questions."""
-
-    canary: Canary
-    launch: Launch
-    probe_settings: Mapping[str, Any]
-
-
-@dataclass(frozen=True)
-class Job:
-    launch: Launch
-    site: Site
-    engine_version: str | None
-    probe_settings: Mapping[str, Any]
-    sif: str
-    weights: str
-    """A folder on the cluster; relative, one in the bundle; empty, one to be named at submission."""
-    canary_test: CanaryTest
-    load_test: Sequence[str] = ()
-    bundled: bool = False
-    smoke_only: bool = False
+WEIGHT_FOLDERS = ("model", "draft", "adapters")
+"""Where a bundle keeps weights. They are named as the server sees them."""
 
 
 def resources(job: Job) -> list[str]:
@@ -65,33 +39,27 @@ def salloc_line(job: Job) -> str:
 
 
 def script(job: Job) -> str:
-    launch = job.launch
-    question = {"role": "user", "content": job.probe_settings["questions"][0]["ask"]}
+    launch, settings = job.launch, job.probe_settings
+    question = {"role": "user", "content": settings["questions"][0]["ask"]}
     body = json.dumps({"model": launch.model_name, "messages": [question]})
-    test = job.canary_test
+    canary_env = job.canary_launch.env if job.canary_launch else {}
+    sources = [source for mount, source in launch.mounts.items() if mount.needs and source]
     return apptainer.render(
         TEMPLATES / "job.sh.j2",
         launch,
         job=job,
         options=resources(job),
         nodes=launch.nodes,
-        across_nodes=launch.server.across_nodes and launch.server.across_nodes(job.engine_version),
         # A server that cannot ask for a key is not opened to the cluster's other users.
-        host=ALL_INTERFACES if launch.server.api_key_variable else LOOPBACK,
-        short_name=short_name(launch.model),
-        owner=public_name(launch.model).rpartition("/")[0].lower(),
+        host=ALL_INTERFACES if launch.server.key_variable else LOOPBACK,
+        address=(apptainer.variable("host"), apptainer.variable("port")),
         example=shlex.join(["-H", "Content-Type: application/json", "-d", body]),
-        other_settings=_after_the_address(job.probe_settings),
-        canary=test.canary,
-        canary_arguments=test.launch.arguments,
-        canary_variables=sorted(map("=".join, test.launch.env.items() - launch.env.items())),
-        canary_settings=_after_the_address(test.probe_settings),
+        settings=json.dumps(settings),
+        has_load_test=bool(settings["load_test"]),
+        weight_folders=WEIGHT_FOLDERS,
+        bundled_weights=sorted({source.parts[0] for source in sources if not source.is_absolute()}),
+        canary_variables=sorted(map("=".join, canary_env.items() - launch.env.items())),
+        canary_settings=json.dumps(job.canary_settings),
         maker=MAKER.read_text(encoding="utf-8"),
-        load_test=json.dumps(job.load_test),
-        probe=PROBE.read_text(encoding="utf-8"),
+        probe=probe_file.source(),
     )
-
-
-def _after_the_address(settings: Mapping[str, Any]) -> str:
-    """Return the end of the probe's JSON. The job writes the address first, once it knows it."""
-    return json.dumps({key: value for key, value in settings.items() if key != "url"}).removeprefix("{")

@@ -1,6 +1,7 @@
 """The container tool: Docker, or Podman through its Docker-compatible API."""
 
 import os
+import re
 import shutil
 import socket
 import subprocess
@@ -39,6 +40,14 @@ class ContainerTool:
         except NotFound:
             return None
 
+    def required_image(self, reference: str) -> "Image":
+        if image := self.image(reference):
+            return image
+        raise OvenproofError(
+            f"{self.name} has no image {reference}.",
+            f"`{self.name} images` lists those it has, and `{self.name} pull {reference}` fetches one.",
+        )
+
     def answers(self) -> bool:
         from docker.errors import DockerException
 
@@ -73,6 +82,23 @@ class ContainerTool:
     def remove_abandoned_containers(self) -> None:
         for name in self.abandoned_containers():
             self.remove_container(name)
+
+
+def check_image_name(reference: str) -> None:
+    if not re.fullmatch(r"\w[\w./:@-]*", reference, re.ASCII) or "//" in reference or ".." in reference:
+        raise OvenproofError(
+            f"'{reference}' is not an image's name.",
+            "Write it as `docker images` does, such as ubuntu:24.04.",
+        )
+
+
+def user_of(image: "Image") -> str:
+    """Return who runs an image, or nothing for root."""
+    return unless_root(image.attrs["Config"].get("User") or "")
+
+
+def unless_root(user: str) -> str:
+    return "" if user.partition(":")[0] in ("root", "0") else user
 
 
 def owner_label() -> dict[str, str]:

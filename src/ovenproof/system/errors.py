@@ -5,6 +5,7 @@ import errno
 import signal
 from collections.abc import Iterable
 from dataclasses import dataclass
+from pathlib import Path
 
 _OS_REMEDIES: dict[int | None, str] = {
     **dict.fromkeys([errno.ENOSPC, errno.EDQUOT], "Free some space there, and run this again."),
@@ -27,6 +28,14 @@ class OvenproofError(Exception):
             ": ".join(str(part) for part in (error.filename, error.strerror or error) if part) + ".",
             _OS_REMEDIES.get(error.errno, "Check the path and its permissions."),
         )
+
+
+class LoggedError(OvenproofError):
+    """A failure of a program whose whole output is in `log`."""
+
+    def __init__(self, cause: str, remedy: str, log: Path) -> None:
+        super().__init__(cause, remedy)
+        self.log = log
 
 
 @dataclass(frozen=True)

@@ -2,6 +2,7 @@
 
 import fcntl
 import os
+import re
 import shutil
 from collections.abc import Iterator
 from contextlib import contextmanager
@@ -16,6 +17,8 @@ _PACKAGE = Path(__file__).resolve().parent.parent
 BUILT_IN_RECIPES = (
     _PACKAGE / "recipes" if (_PACKAGE / "recipes").is_dir() else _PACKAGE.parents[1] / "recipes"
 )
+URL_OUTPUTS = "_url"
+"""The folder under images/ for tests of a running server that have no recipe. No recipe has this name."""
 
 
 @dataclass(frozen=True)
@@ -39,6 +42,11 @@ class Project:
 
     def outputs(self, recipe_name: str) -> "Outputs":
         return Outputs(self.images / recipe_name)
+
+    def outputs_of_image(self, reference: str) -> "Outputs":
+        """Its name always has a tag, which keeps the folder apart from that of a recipe."""
+        tagged = reference if ":" in reference.rpartition("/")[2] else f"{reference}:latest"
+        return self.outputs(re.sub("[/:@]", "_", tagged))
 
 
 @dataclass(frozen=True)

@@ -13,6 +13,7 @@ from ovenproof.tasks.decorator import Call, Flag, task
 @task("bench")
 def bench(
     call: Call,
+    building: flags.Building,
     recipe: flags.Recipe = None,
     set_: flags.Set = (),
     profile: Annotated[Sequence[str], Flag("NAMES of profiles to compare; `default` is none of them.")] = (),
@@ -30,32 +31,26 @@ def bench(
     against: Annotated[str | None, Flag("FILE of earlier results. A regression from them fails.")] = None,
     threshold: Annotated[int, Flag("PERCENT by which a figure may worsen. By default 10.")] = 10,
     out: Annotated[str | None, Flag("FILE for the JSON; the plot goes beside it.")] = None,
-    host_network: flags.HostNetwork = False,
-    force: flags.Force = False,
     json: flags.Json = False,
 ) -> int:
     """Load-test a recipe's profiles side by side."""
-    from ovenproof.image.builder import BuildOptions
-    from ovenproof.proof.bench import results
+    from ovenproof.proof.bench import Sweep, keeping, results
+    from ovenproof.recipe.choices import Choices
     from ovenproof.workflows import bench as workflow
-    from ovenproof.workflows.request import Request
 
-    request, options = (
-        Request(call.project, set_, None, model, site, force),
-        BuildOptions(host_network=host_network, force=force),
-    )
-    sweep = workflow.Sweep(_listed(profile), _listed(workload), _levels(concurrency))
+    choices, options = Choices(call.project, set_, None, model, site), building.options()
+    sweep = Sweep(_listed(profile), _listed(workload), _levels(concurrency))
     if out and not out.endswith(".json"):
         raise OvenproofError(f"{out} is to hold JSON.", "End its name in .json; the plot goes beside it.")
     earlier = results.read([Path(against)]) if against else None
     if from_:
         measured = results.read([Path(each) for each in from_])
     elif url:
-        measured = workflow.of_url(request, recipe, runtime, url, sweep, options)
+        measured = workflow.of_url(choices, recipe, runtime, url, sweep, options)
     else:
-        measured = workflow.of_profiles(request, recipe, runtime, sweep, options)
-    workflow.keep(request, measured, Path(out).resolve() if out else None)
-    worse = workflow.regressions(earlier, measured, threshold) if earlier else []
+        measured = workflow.of_profiles(choices, recipe, runtime, sweep, options)
+    keeping.keep(call.project, measured, Path(out).resolve() if out else None)
+    worse = keeping.regressions(earlier, measured, threshold) if earlier else []
 
     if json:
         print_json({**measured.model_dump(), "passed": measured.passed and not worse, "regressions": worse})

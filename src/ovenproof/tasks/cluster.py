@@ -4,7 +4,7 @@ from dataclasses import asdict
 from pathlib import Path
 from typing import Annotated
 
-from ovenproof.system.output import print_json, shown, size
+from ovenproof.system.output import print_json, say, shown, size
 from ovenproof.tasks import flags
 from ovenproof.tasks.decorator import Call, Flag, task
 
@@ -16,11 +16,7 @@ SmokeOnly = Annotated[bool, Flag("Make the job test the server and end, with the
 @task("slurm", runs_dry=True)
 def slurm(
     call: Call,
-    recipe: flags.Recipe = None,
-    set_: flags.Set = (),
-    profile: flags.Profile = None,
-    model: flags.Model = None,
-    site: flags.Site = None,
+    launching: flags.Launching,
     account: Account = None,
     time: Time = None,
     sif: Annotated[str | None, Flag("PATH of the SIF on the cluster. By default, its path here.")] = None,
@@ -33,10 +29,11 @@ def slurm(
     from ovenproof.recipe.site import for_job
     from ovenproof.ship.slurm import salloc_line, script
     from ovenproof.workflows.cluster import job_for_script
-    from ovenproof.workflows.request import Request
 
-    request = Request(call.project, set_, profile, model, site, force)
-    job = job_for_script(request, recipe, for_job(request.site, account, time), sif, smoke_only=smoke_only)
+    resolved = launching.choices(call).resolve(launching.recipe)
+    site = for_job(resolved.site, account, time)
+    job = job_for_script(call.project, resolved, site, sif, smoke_only=smoke_only, force=force)
+    _warn_of_home(launching.model)
     if json:
         print_json({"script": script(job), "salloc": salloc_line(job)})
     else:
@@ -46,33 +43,36 @@ def slurm(
 @task("bundle")
 def bundle(
     call: Call,
-    recipe: flags.Recipe = None,
-    set_: flags.Set = (),
-    profile: flags.Profile = None,
-    model: flags.Model = None,
-    site: flags.Site = None,
+    launching: flags.Launching,
+    building: flags.Building,
     account: Account = None,
     time: Time = None,
     out: Annotated[str | None, Flag("FOLDER to write. By default, images/NAME/bundle.")] = None,
-    weights: Annotated[bool, Flag("Put the model's weights in too.")] = False,
+    sif: Annotated[str | None, Flag("FILE of a SIF to ship as it is, in place of the recipe's own.")] = None,
+    weights: Annotated[
+        bool, Flag("Put the model, its draft, its adapters and mounted folders in too.")
+    ] = False,
     smoke_only: SmokeOnly = False,
-    host_network: flags.HostNetwork = False,
-    force: flags.Force = False,
     json: flags.Json = False,
 ) -> None:
     """Write one folder that an offline cluster can run with `sbatch job.sh`."""
-    from ovenproof.image.builder import BuildOptions
     from ovenproof.recipe.site import for_job
+    from ovenproof.workflows.artifacts import GivenSif
     from ovenproof.workflows.cluster import make_bundle
-    from ovenproof.workflows.request import Request
 
-    request = Request(call.project, set_, profile, model, site, force)
+    choices, given = launching.choices(call), flags.path(sif) if sif else None
+    resolved = (
+        GivenSif(given).resolve(choices, launching.recipe) if given else choices.resolve(launching.recipe)
+    )
+    if not weights:
+        _warn_of_home(launching.model)
     made = make_bundle(
-        request,
-        recipe,
-        for_job(request.site, account, time),
+        call.project,
+        resolved,
+        for_job(resolved.site, account, time),
         Path(out).resolve() if out else None,
-        BuildOptions(host_network=host_network, force=force),
+        building.options(),
+        given_sif=given,
         with_weights=weights,
         smoke_only=smoke_only,
     )
@@ -81,3 +81,8 @@ def bundle(
     else:
         print(f"Wrote {shown(made.folder)} ({size(made.size_bytes)}). This ships it, and resumes:")
         print(f"    {made.rsync}\nThen, in that folder on the cluster:\n    {made.submit}")
+
+
+def _warn_of_home(model: str | None) -> None:
+    if model and model.startswith("~"):
+        say(f"warning: `~` is this machine's home, so the job looks for the model in {flags.path(model)}.")

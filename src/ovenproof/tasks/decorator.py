@@ -7,7 +7,7 @@ import os
 import signal
 import sys
 from collections.abc import Callable, Sequence
-from dataclasses import dataclass
+from dataclasses import dataclass, fields, is_dataclass
 from pathlib import Path
 from typing import Any, NoReturn, get_args
 
@@ -48,7 +48,11 @@ class OvenproofTask(Task[Any]):
     def __init__(self, body: Body, name: str, *, runs_dry: bool, takes_words: bool) -> None:
         super().__init__(body, name=name, positional=[])
         self.runs_dry, self.takes_words = runs_dry, takes_words
-        self.parameters = dict(list(inspect.signature(body).parameters.items())[1:])
+        own = list(inspect.signature(body).parameters.values())[1:]
+        self.groups: dict[str, Any] = {
+            parameter.name: parameter.annotation for parameter in own if is_dataclass(parameter.annotation)
+        }
+        self.parameters = {flag.name: flag for parameter in own for flag in _flags_in(parameter)}
 
     def get_arguments(self, ignore_unknown_help: bool | None = None) -> list[Argument]:
         return [_argument(name, *get_args(each.annotation)) for name, each in self.parameters.items()]
@@ -90,6 +94,10 @@ class OvenproofTask(Task[Any]):
             if flags.get("json"):
                 print_json({"dry": True})
             return None
+        for name, group in self.groups.items():
+            flags[name] = group(
+                **{field.name: flags.pop(field.name) for field in fields(group) if field.name in flags}
+            )
         status: int | None = self.body(call, **flags)
         return status
 
@@ -97,6 +105,13 @@ class OvenproofTask(Task[Any]):
 def task(name: str, *, runs_dry: bool = False, takes_words: bool = False) -> Callable[[Body], OvenproofTask]:
     """Only a task that changes nothing, or that looks at `call.dry` itself, may say `runs_dry`."""
     return lambda body: OvenproofTask(body, name, runs_dry=runs_dry, takes_words=takes_words)
+
+
+def _flags_in(parameter: inspect.Parameter) -> list[inspect.Parameter]:
+    """Return a task's parameter itself, or the fields of the dataclass that groups several flags."""
+    if is_dataclass(parameter.annotation) and isinstance(parameter.annotation, type):
+        return list(inspect.signature(parameter.annotation).parameters.values())
+    return [parameter]
 
 
 def _argument(parameter: str, kind: object, flag: Flag) -> Argument:

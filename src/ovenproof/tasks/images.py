@@ -3,8 +3,7 @@
 from dataclasses import asdict
 from typing import Annotated
 
-from ovenproof.system.errors import OvenproofError
-from ovenproof.system.output import duration, print_json, print_table, say, size
+from ovenproof.system.output import duration, print_json, print_table, size
 from ovenproof.tasks import flags
 from ovenproof.tasks.decorator import Call, Flag, task
 
@@ -27,32 +26,16 @@ def build(
     json: flags.Json = False,
 ) -> int:
     """Build a recipe's image, unless it is there already."""
-    from ovenproof.image import sizes
     from ovenproof.image.builder import BuildOptions
+    from ovenproof.image.built import Built
     from ovenproof.image.remote import Registry
     from ovenproof.recipe import selection
-    from ovenproof.system.containers import connect
-    from ovenproof.workflows.build import Built, ensure
-    from ovenproof.workflows.build_all import ensure_each
+    from ovenproof.workflows.build_all import build_recipes
 
-    if wheels and builder == "apptainer":
-        raise OvenproofError("Only Docker and Podman can take wheels from a registry.", "Leave out --wheels.")
     registry = Registry.parse(wheels) if wheels else None
     options = BuildOptions(fresh, no_cache, host_network, verbose, force, registry)
     recipes = selection.one_or_all(call.project, recipe, set_, everything=all_)
-    if builder == "apptainer":
-        from ovenproof.workflows.sif import build_definitions
-
-        results = build_definitions(call.project, recipes, options, carry_on=all_)
-    else:
-        with connect(builder) as tool:
-            results = (
-                ensure_each(call.project, recipes, tool, options)
-                if all_
-                else [ensure(call.project, recipes[0], tool, options)]
-            )
-            if not all_ and isinstance(results[0], Built) and results[0].rebuilt and not json:
-                say(sizes.summary(tool, results[0].id))
+    results = build_recipes(call.project, recipes, builder, options, carry_on=all_)
     if json:
         print_json([asdict(each) for each in results] if all_ else asdict(results[0]))
     else:

@@ -10,11 +10,7 @@ from ovenproof.tasks.decorator import Call, Flag, task
 @task("k8s", runs_dry=True)
 def k8s(
     call: Call,
-    recipe: flags.Recipe = None,
-    set_: flags.Set = (),
-    profile: flags.Profile = None,
-    model: flags.Model = None,
-    site: flags.Site = None,
+    launching: flags.Launching,
     knative: Annotated[bool, Flag("Print a Knative Service, which scales with demand.")] = False,
     image: Annotated[str | None, Flag("REF to run. By default, the digest that `publish` pushed.")] = None,
     claim: Annotated[str | None, Flag("NAME of a PersistentVolumeClaim that keeps the model.")] = None,
@@ -25,11 +21,9 @@ def k8s(
     """Print a Deployment and a Service, for `kubectl apply -f -`."""
     from ovenproof.ship import kubernetes
     from ovenproof.workflows.kubernetes import deployment
-    from ovenproof.workflows.request import Request
 
-    planned = deployment(
-        Request(call.project, set_, profile, model, site, force), recipe, image, claim, public=public
-    )
+    resolved = launching.choices(call).resolve(launching.recipe)
+    planned = deployment(call.project, resolved, image, claim, public=public, force=force)
     manifests = kubernetes.knative(planned) if knative else kubernetes.plain(planned)
     if json:
         print_json({"apiVersion": "v1", "kind": "List", "items": manifests})

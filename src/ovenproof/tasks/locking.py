@@ -23,11 +23,11 @@ def lock(
     from ovenproof.recipe import selection
     from ovenproof.workflows.lock import write_lock
 
-    named = selection.one(call.project, recipe, set_)
+    resolved = selection.one(call.project, recipe, set_)
     written = write_lock(
-        call.project, named, folder=Path(keep) if keep else None, fresh=fresh, host_network=host_network
+        call.project, resolved, folder=Path(keep) if keep else None, fresh=fresh, host_network=host_network
     )
-    if set(named.overridden) - {"serve", "profiles", "description"}:
+    if set(resolved.overridden) - {"serve", "profiles", "description"}:
         say("note: the lock includes --set, so builds need the same --set.")
     if json:
         print_json(asdict(written) | {"path": str(written.path), "kept": written.kept and str(written.kept)})

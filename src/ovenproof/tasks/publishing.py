@@ -14,7 +14,8 @@ from ovenproof.tasks.decorator import Call, Flag, task
 
 if TYPE_CHECKING:
     from ovenproof.image.remote import Registry
-    from ovenproof.workflows.publish import Published, PublishOptions
+    from ovenproof.ship.shipment import PublishOptions
+    from ovenproof.workflows.publish import Published
 
 RegistryFlag = Annotated[str | None, Flag("HOST/PATH to publish under. The recipe's name is added to it.")]
 SignKey = Annotated[str | None, Flag("FILE or KMS address of a cosign key. By default, COSIGN_KEY.")]
@@ -43,11 +44,12 @@ def publish(
     """Push a recipe's image and SIF, if they have passed `smoke`. With --dry, only say what would go."""
     from ovenproof.image.builder import BuildOptions
     from ovenproof.recipe import selection
+    from ovenproof.ship.shipment import PublishOptions
     from ovenproof.ship.signing import signer
     from ovenproof.system.containers import connect
     from ovenproof.workflows import publish as workflow
 
-    options = workflow.PublishOptions(
+    options = PublishOptions(
         _registry(registry),
         signer(sign_key, os.environ),
         unproven=unproven,
@@ -57,9 +59,9 @@ def publish(
         dry=call.dry,
         building=BuildOptions(host_network=host_network),
     )
-    named = selection.one(call.project, recipe, set_)
+    resolved = selection.one(call.project, recipe, set_)
     with connect(builder) as tool:
-        _report(workflow.publish(call.project, named, tool, options), options, json=json)
+        _report(workflow.publish(call.project, resolved, tool, options), options, json=json)
 
 
 @task("release")
@@ -79,10 +81,10 @@ def release(
 ) -> None:
     """Build, smoke, make the SIF, smoke that, and publish; unless the registry has the build key."""
     from ovenproof.image.builder import BuildOptions
+    from ovenproof.recipe import selection
+    from ovenproof.ship.shipment import PublishOptions
     from ovenproof.ship.signing import signer
     from ovenproof.workflows import release as workflow
-    from ovenproof.workflows.publish import PublishOptions
-    from ovenproof.workflows.request import Request
 
     options = PublishOptions(
         _registry(registry),
@@ -94,7 +96,7 @@ def release(
     )
     _append(summary, [f"## {recipe}", ""])
     try:
-        result = workflow.release(Request(call.project, set_), recipe, builder, options)
+        result = workflow.release(call.project, selection.one(call.project, recipe, set_), builder, options)
     except OvenproofError as error:
         _append(summary, ["The release failed.", "", *(f"    {line}" for line in str(error).splitlines())])
         raise
@@ -127,11 +129,11 @@ def matrix(
 ) -> None:
     """Say which CI runner releases each recipe, and which recipes have none."""
     from ovenproof.recipe import catalogue, selection
-    from ovenproof.workflows import release as workflow
+    from ovenproof.ship import matrix as ci
 
     recipes = selection.one_or_all(call.project, recipe, set_, everything=recipe is None)
     names = [*catalogue.names(call.project.recipe_folders), *(each.name for each in recipes)]
-    planned = workflow.matrix(recipes, workflow.runners(runners, names), moving=moving)
+    planned = ci.matrix(recipes, ci.runners(runners, names), moving=moving)
     rows = [[each.recipe, ", ".join(each.runner)] for each in planned.jobs]
     rows += [[name, f"none; not published, as {reason}"] for name, reason in planned.left_out.items()]
     _append(output, [f"jobs={dumps([asdict(each) for each in planned.jobs])}"])

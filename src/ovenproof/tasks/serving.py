@@ -19,19 +19,17 @@ def fetch(
     out: Annotated[str | None, Flag("FOLDER to download into, in place of the Hugging Face cache.")] = None,
     json: flags.Json = False,
 ) -> None:
-    """Download a recipe's model, or the one that --model names, and print its folder."""
-    from ovenproof.models import download
-    from ovenproof.models.model import choose
-    from ovenproof.recipe import selection
-    from ovenproof.recipe.serving import Serve
+    """Download a recipe's model, draft and adapters, or the model that --model names. Print its path."""
+    from ovenproof.recipe.choices import Choices
+    from ovenproof.workflows import fetch as workflow
 
-    serve = (
-        Serve() if model and not recipe else selection.one(call.project, recipe, set_, profile).recipe.serve
-    )
-    serve = choose(serve, model) if model else serve
-    folder = download.fetch(serve, Path(out).resolve() if out else None)
+    choices = Choices(call.project, set_, profile, model)
+    resolved = choices.resolve_unwritten("fetch") if model and not recipe else choices.resolve(recipe)
+    paths = workflow.fetch(resolved, Path(out).resolve() if out else None)
+    serve, folder = resolved.recipe.serve, str(next(iter(paths.values())))
     if json:
-        print_json({"model": serve.model, "revision": serve.revision, "folder": str(folder)})
+        mounts = {str(mount.target): str(path) for mount, path in paths.items()}
+        print_json({"model": serve.model, "revision": serve.revision, "folder": folder, "mounts": mounts})
     else:
         print(folder)
 
@@ -39,81 +37,64 @@ def fetch(
 @task("serve", runs_dry=True, takes_words=True)
 def serve(
     call: Call,
-    recipe: flags.Recipe = None,
-    set_: flags.Set = (),
-    profile: flags.Profile = None,
-    model: flags.Model = None,
-    site: flags.Site = None,
+    launching: flags.Launching,
+    building: flags.Building,
     runtime: flags.Runtime = None,
     host: Annotated[str, Flag("ADDRESS to publish on. By default 127.0.0.1.")] = "127.0.0.1",
     port: Annotated[int, Flag("PORT to publish on. By default 8000.")] = 8000,
     print_command: Annotated[bool, Flag("Print the shell command, and run nothing.")] = False,
-    host_network: flags.HostNetwork = False,
-    force: flags.Force = False,
     json: flags.Json = False,
 ) -> None:
     """Serve a model, building and downloading first if need be. Words after `--` go to the server."""
-    from ovenproof.image.builder import BuildOptions
     from ovenproof.workflows import serve as workflow
-    from ovenproof.workflows.request import Request
 
-    request = Request(call.project, set_, profile, model, site, force)
-    if print_command or call.dry:
-        command = workflow.printed_command(request, recipe, runtime, host, port, call.words)
-        if json:
-            print_json({"command": command})
-        else:
-            print(command, end="")
+    resolved = launching.choices(call).resolve(launching.recipe)
+    if not (print_command or call.dry):
+        workflow.serve(call.project, resolved, runtime, host, port, call.words, building.options())
+        return
+    command = workflow.printed_command(call.project, resolved, runtime, host, port, call.words)
+    if json:
+        print_json({"command": command})
     else:
-        workflow.serve(
-            request,
-            recipe,
-            runtime,
-            host,
-            port,
-            call.words,
-            BuildOptions(host_network=host_network, force=force),
-        )
+        print(command, end="")
 
 
 @task("smoke")
 def smoke(
     call: Call,
-    recipe: flags.Recipe = None,
-    set_: flags.Set = (),
-    profile: flags.Profile = None,
-    model: flags.Model = None,
-    site: flags.Site = None,
+    launching: flags.Launching,
+    building: flags.Building,
     runtime: flags.Runtime = None,
     all_: Annotated[bool, Flag("Build and test every recipe that fits this host.")] = False,
     canary: Annotated[bool, Flag("Prove the image's kernels with a tiny model, made on the spot.")] = False,
+    image: Annotated[
+        str | None, Flag("REF of a local image to test as it is. --recipe says how it serves.")
+    ] = None,
+    sif: Annotated[str | None, Flag("FILE of a SIF to test as it is. --recipe says how it serves.")] = None,
     url: Annotated[str | None, Flag("URL of a running server to test, with or without /v1.")] = None,
     wait: Annotated[int, Flag("SECONDS to wait for the server at --url to come up.")] = 0,
-    host_network: flags.HostNetwork = False,
-    force: flags.Force = False,
     json: flags.Json = False,
 ) -> int:
     """Serve a model with no network, and check its answers. Bare, test every built recipe that fits."""
-    from ovenproof.image.builder import BuildOptions
-    from ovenproof.workflows import smoke as workflow
-    from ovenproof.workflows.request import Request
+    from ovenproof.workflows.artifacts import GivenImage, GivenSif
+    from ovenproof.workflows.smoke import smoke_one, smoke_url
+    from ovenproof.workflows.smoke_all import Outcome, smoke_each
 
-    if all_ and (recipe or url):
-        raise OvenproofError(
-            f"--all and {'--recipe' if recipe else '--url'} contradict each other.", "Give one."
-        )
+    recipe, choices, options = launching.recipe, launching.choices(call), building.options()
+    flags.at_most_one({"--all": all_, "--url": url, "--image": image, "--sif": sif})
+    flags.at_most_one({"--all": all_, "--recipe": recipe})
     if canary and url:
         raise OvenproofError("--canary starts a server of its own, so it cannot test --url.", "Give one.")
-    request, options = (
-        Request(call.project, set_, profile, model, site, force),
-        BuildOptions(host_network=host_network, force=force),
-    )
+    given = GivenSif(flags.path(sif)) if sif else GivenImage(image) if image else None
     if url:
-        outcome = workflow.smoke_url(request, recipe, url, wait)
-    elif recipe:
-        outcome = workflow.smoke_one(request, recipe, runtime, options, with_canary=canary)
+        outcome = Outcome([smoke_url(choices, recipe, url, wait)])
+    elif recipe or given:
+        resolved = given.resolve(choices, recipe) if given else choices.resolve(recipe)
+        outcome = Outcome(
+            [smoke_one(call.project, resolved, runtime, options, given=given, with_canary=canary)]
+        )
     else:
-        outcome = workflow.smoke_each(request, runtime, options, build=all_, with_canary=canary)
+        outcome = smoke_each(choices, runtime, options, build=all_, with_canary=canary)
     if json:
         verdicts = [each.model_dump() for each in outcome.verdicts]
         print_json(

@@ -14,18 +14,16 @@ from ovenproof.tasks.decorator import Call, Flag, task
 @task("sif")
 def sif(
     call: Call,
+    building: flags.Building,
     recipe: flags.Recipe = None,
     set_: flags.Set = (),
     image: Annotated[str | None, Flag("REF of any local image, in place of --recipe.")] = None,
     out: Annotated[str | None, Flag("FILE to write. By default, images/NAME/NAME.sif.")] = None,
     compression: Annotated[str, Flag("gzip, or zstd: faster, but SingularityCE cannot read it.")] = "gzip",
     builder: Annotated[str | None, Flag("TOOL: docker or podman. By default, whichever answers.")] = None,
-    host_network: flags.HostNetwork = False,
-    force: flags.Force = False,
     json: flags.Json = False,
 ) -> None:
     """Make a SIF for Apptainer and Singularity, from a recipe's image or any local image."""
-    from ovenproof.image.builder import BuildOptions
     from ovenproof.recipe import selection
     from ovenproof.workflows.sif import ensure_sif, sif_of_image, sif_of_recipe
 
@@ -33,16 +31,16 @@ def sif(
         raise OvenproofError(
             "--image converts an image as it is.", "Leave out --recipe and --set, or --image."
         )
-    start, options = time.monotonic(), BuildOptions(host_network=host_network, force=force)
+    start, options = time.monotonic(), building.options()
     path = Path(out).expanduser().resolve() if out else None
     if image:
         made = sif_of_image(call.project, image, path, builder, compression)
     else:
-        named = selection.one(call.project, recipe, set_)
+        resolved = selection.one(call.project, recipe, set_)
         made = (
-            sif_of_recipe(call.project, named, options, path, builder, compression)
+            sif_of_recipe(call.project, resolved, options, path, builder, compression)
             if path
-            else ensure_sif(call.project, named, options, builder=builder, compression=compression)
+            else ensure_sif(call.project, resolved, options, builder=builder, compression=compression)
         )
     seconds = round(time.monotonic() - start, 1)
     if json:

@@ -1,4 +1,4 @@
-"""Building several recipes side by side."""
+"""Building the recipes that a command names, side by side if there are several."""
 
 import time
 from collections.abc import Sequence
@@ -6,21 +6,50 @@ from concurrent.futures import ThreadPoolExecutor
 from contextlib import nullcontext
 from threading import Lock
 
+from ovenproof.image import sizes
 from ovenproof.image.builder import BuildOptions
+from ovenproof.image.built import Built, Failed
 from ovenproof.image.pins import Pins
-from ovenproof.recipe.schema import NamedRecipe
+from ovenproof.recipe.resolved import Resolved
 from ovenproof.system import host, process
-from ovenproof.system.containers import ContainerTool
+from ovenproof.system.apptainer import APPTAINER
+from ovenproof.system.containers import ContainerTool, connect
 from ovenproof.system.errors import OvenproofError
 from ovenproof.system.output import labelled, say
 from ovenproof.system.project import Project
-from ovenproof.workflows.build import Built, Failed, ensure, existing, resolve
+from ovenproof.workflows.build import ensure, existing, pin
 
 MIB_PER_BUILD = 4096
 
 
+def build_recipes(
+    project: Project,
+    recipes: Sequence[Resolved],
+    builder: str | None,
+    options: BuildOptions,
+    *,
+    carry_on: bool,
+) -> list[Built | Failed]:
+    """Build with the builder of that name. With `carry_on`, a failure is a result and not an error."""
+    if builder == APPTAINER:
+        from ovenproof.workflows.sif import build_definitions  # Other builds need not wait for this import.
+
+        if options.wheels:
+            raise OvenproofError(
+                "Only Docker and Podman can take wheels from a registry.", "Leave out --wheels."
+            )
+        return build_definitions(project, recipes, options, carry_on=carry_on)
+    with connect(builder) as tool:
+        if carry_on:
+            return ensure_each(project, recipes, tool, options)
+        built = ensure(project, recipes[0], tool, options)
+        if built.rebuilt:
+            say(sizes.summary(tool, built.id))
+        return [built]
+
+
 def ensure_each(
-    project: Project, recipes: Sequence[NamedRecipe], tool: ContainerTool, options: BuildOptions
+    project: Project, recipes: Sequence[Resolved], tool: ContainerTool, options: BuildOptions
 ) -> list[Built | Failed]:
     """BuildKit runs a step that two builds share only once. Podman would run it twice, so it takes turns."""
     here = host.this_host()
@@ -28,21 +57,21 @@ def ensure_each(
     # Recipes share bases, which must not be fetched twice; and a compile sizes its jobs from all free memory.
     resolving, compiling = Lock(), Lock()
 
-    def one(named: NamedRecipe) -> Built | Failed:
-        with labelled(named.name):
+    def one(resolved: Resolved) -> Built | Failed:
+        with labelled(resolved.name):
             try:
                 pins: Pins | None = None
-                if options.fresh or existing(project, named, tool) is None:
+                if options.fresh or existing(project, resolved, tool) is None:
                     with resolving:
-                        pins = resolve(project, named, tool, fresh=options.fresh)
-                with compiling if named.recipe.sources else nullcontext():
-                    return ensure(project, named, tool, options, pins)
+                        _, pins = pin(project, resolved, tool, fresh=options.fresh)
+                with compiling if resolved.recipe.sources else nullcontext():
+                    return ensure(project, resolved, tool, options, pins)
             except OvenproofError as error:
                 say(f"error: {error}")
-                return Failed(named.name, str(error))
+                return Failed(resolved.name, str(error))
 
     with ThreadPoolExecutor(workers) as pool:
-        futures = [pool.submit(one, named) for named in recipes]
+        futures = [pool.submit(one, resolved) for resolved in recipes]
         try:
             return [future.result() for future in futures]
         finally:

@@ -1,46 +1,25 @@
 """Removing what ovenproof made. An image belongs to every project that has built a recipe of its name."""
 
-import shutil
-import tempfile
-from collections.abc import Callable, Iterator, Sequence
-from contextlib import ExitStack, suppress
-from dataclasses import dataclass
-from functools import partial
-from pathlib import Path
+from contextlib import ExitStack
 
-from ovenproof.image import identity
-from ovenproof.recipe import catalogue
-from ovenproof.recipe.load import image_name
-from ovenproof.render.dockerfile import BOOTSTRAPPED
-from ovenproof.render.plan import RECIPE_LABEL
-from ovenproof.run.container import cache_volume
-from ovenproof.ship import bundle
-from ovenproof.system import containers, scratch
-from ovenproof.system.containers import ContainerTool
-from ovenproof.system.errors import OvenproofError
+from ovenproof.ship import leftovers
+from ovenproof.ship.leftovers import Leftover
 from ovenproof.system.output import say
 from ovenproof.system.project import Project
-
-
-@dataclass(frozen=True)
-class Leftover:
-    kind: str
-    name: str
-    remove: Callable[[], object]
 
 
 def clean(project: Project, recipe: str | None, *, dry: bool) -> tuple[list[Leftover], bool]:
     """Return what was removed, and whether that is all. Bare, it covers what this project has built."""
     from docker.errors import APIError
 
-    names = _names(project, recipe)
+    names = leftovers.names(project, recipe)
     removed, whole = [], True
     with ExitStack() as stack:
-        tools, silent = _tools(stack)
+        tools, silent = leftovers.answering_tools(stack)
         for name in names:
             if not dry:
                 stack.enter_context(project.outputs(name).exclusively())
-        found = [each for tool in tools for each in _in_tool(tool, names, bases=recipe is None)]
+        found = [each for tool in tools for each in leftovers.in_tool(tool, names, bases=recipe is None)]
         for leftover in found:
             try:
                 if not dry:
@@ -50,80 +29,10 @@ def clean(project: Project, recipe: str | None, *, dry: bool) -> tuple[list[Left
                 say(f"error: {leftover.name} stays: {error.explanation}")
                 whole = False
         # The folder is the record of what is ours, so it stays as long as an image does.
-        for leftover in _on_disk(project, names, keep_marks=bool(silent)) if whole else []:
+        for leftover in leftovers.on_disk(project, names, keep_marks=bool(silent)) if whole else []:
             if not dry:
                 leftover.remove()
             removed.append(leftover)
     if silent and names:
         say(f"note: {' and '.join(silent)} did not answer. If it holds images, run this again when it does.")
     return removed, whole
-
-
-def _names(project: Project, recipe: str | None) -> list[str]:
-    """Other projects may have images on this machine too. The folders under images/ say which are ours."""
-    built_here = [
-        path.name for path in sorted(project.images.glob("*/")) if project.outputs(path.name).lock.exists()
-    ]
-    if recipe is None or recipe in built_here:  # Its file may be gone, or no longer load.
-        return [recipe] if recipe else built_here
-    name = image_name(catalogue.find(recipe, project.recipe_folders, start=Path.cwd()).stem)
-    return [name] if name in built_here else []
-
-
-def _tools(stack: ExitStack) -> tuple[list[ContainerTool], list[str]]:
-    """Those that answer, and the names of those that are installed and do not."""
-    tools, silent, chosen = [], [], containers.preferred(None)
-    for name in filter(shutil.which, [chosen] if chosen else containers.TOOLS):
-        try:
-            tools.append(stack.enter_context(containers.connect(name)))
-        except OvenproofError:
-            silent.append(name)
-    return tools, silent
-
-
-def _in_tool(tool: ContainerTool, names: Sequence[str], *, bases: bool) -> Iterator[Leftover]:
-    api = tool.api.api
-    for container in tool.abandoned_containers():
-        yield Leftover(f"{tool.name} container", container, partial(tool.remove_container, container))
-    for volume in api.volumes(filters={"label": RECIPE_LABEL})["Volumes"] or []:
-        if volume["Name"] in map(cache_volume, names):
-            yield Leftover(f"{tool.name} volume", volume["Name"], partial(api.remove_volume, volume["Name"]))
-
-    ours, base_tags, others_remain = [], [], False
-    for image in api.images():
-        labels = image["Labels"] or {}
-        for tag in image["RepoTags"] or []:
-            repository = tag.rpartition(":")[0]
-            if repository == BOOTSTRAPPED:
-                base_tags.append(tag)
-            elif identity.KEY_LABEL in labels:
-                # By tag as well as label, since an image built on top of ours inherits the labels.
-                name = labels.get(RECIPE_LABEL, "")
-                # Podman puts a built tag under localhost/, and one given through its API under docker.io/.
-                short = repository.removeprefix("localhost/").removeprefix("docker.io/")
-                if name in names and short == identity.repository(name):
-                    ours.append(tag)
-                else:
-                    others_remain = True
-    for tag in ours + (base_tags if bases and ours and not others_remain else []):
-        yield Leftover(f"{tool.name} image", tag, partial(api.remove_image, tag))
-
-
-def _on_disk(project: Project, names: Sequence[str], *, keep_marks: bool) -> Iterator[Leftover]:
-    for parent in {Path(tempfile.gettempdir()), scratch.for_apptainer()}:
-        for path in scratch.abandoned(parent):
-            yield Leftover("file", str(path), partial(scratch.remove, path))
-    for outputs in map(project.outputs, names):
-        for path in [*bundle.own_files(outputs.bundle), *outputs.existing()]:
-            if not (keep_marks and path == outputs.lock):
-                yield Leftover("file", str(path), partial(_remove, path, project.images))
-
-
-def _remove(path: Path, top: Path) -> None:
-    if path.is_dir() and not path.is_symlink():
-        shutil.rmtree(path)
-    else:
-        path.unlink()
-    with suppress(OSError):  # The user's own files keep their folders.
-        for parent in path.relative_to(top).parents[:-1]:
-            (top / parent).rmdir()

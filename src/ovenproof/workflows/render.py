@@ -5,11 +5,8 @@ from dataclasses import dataclass
 from pathlib import Path
 
 from ovenproof.recipe import selection
-from ovenproof.recipe.locked import locked
-from ovenproof.render.context import DEFINITION, DOCKERFILE, Context, render
-from ovenproof.render.files import FOLDER, RECORDS_FOLDER
-from ovenproof.system.errors import OvenproofError
-from ovenproof.system.output import say, shown
+from ovenproof.render.context import render, require_ours
+from ovenproof.system.output import say
 from ovenproof.system.project import Project
 
 
@@ -24,25 +21,14 @@ def render_recipes(
     project: Project, reference: str | None, sets: Sequence[str], out: Path | None, *, write: bool
 ) -> list[Rendered]:
     recipes = selection.one_or_all(project, reference, sets, everything=reference is None)
+    for resolved in recipes:
+        resolved.tell_of_lock(say)
     results = []
-    for named in [locked(each, say) for each in recipes]:
-        folder = out if out and reference else (out or project.dockerfiles) / named.name
-        context = render(named.name, named.recipe)
-        results.append(Rendered(named.name, folder.resolve(), context.drift(folder)))
+    for resolved in recipes:
+        folder = out if out and reference else (out or project.dockerfiles) / resolved.name
+        context = render(resolved.name, resolved.locked)
+        results.append(Rendered(resolved.name, folder.resolve(), context.drift(folder)))
         if write and results[-1].changed:
-            _require_ours(folder, context)
+            require_ours(folder, context)
             context.write(folder)
     return results
-
-
-def _require_ours(folder: Path, context: Context) -> None:
-    """Writing replaces both build files and the whole of their folder."""
-    was_rendered = (folder / RECORDS_FOLDER / "recipe.json").is_file()
-    in_the_way = [] if was_rendered else [folder / name for name in (DOCKERFILE, DEFINITION, FOLDER)]
-    inputs = (each for each in context.files.values() if isinstance(each, Path))
-    in_the_way += [each for each in inputs if each.resolve().is_relative_to((folder / FOLDER).resolve())]
-    for path in filter(Path.exists, in_the_way):
-        raise OvenproofError(
-            f"Rendering would replace {shown(path)}, which is yours.",
-            "Move it, or give --out another folder.",
-        )

@@ -9,10 +9,11 @@ from typing import Self
 
 from pydantic import JsonValue
 
-from ovenproof.advice.check import images
 from ovenproof.advice.check.models import Model
 from ovenproof.advice.check.target import Target
-from ovenproof.engines import server_of
+from ovenproof.engines import all_flags, server_of
+from ovenproof.recipe import images
+from ovenproof.recipe.lock import Lock
 from ovenproof.recipe.schema import Engine, Recipe
 from ovenproof.system.host import Gpu
 
@@ -24,12 +25,13 @@ class Case:
     recipe: Recipe
     target: Target = field(default_factory=Target)
     model: Model | None = None
-    is_locked: bool = False
+    lock: Lock = field(default_factory=Lock)
+    """The pins that hold for the recipe."""
     today: date = field(default_factory=date.today)
 
     @property
     def engine(self) -> Engine:
-        return self.recipe.engine or Engine()
+        return self.recipe.engine_or_default
 
     @cached_property
     def version(self) -> str | None:
@@ -57,7 +59,8 @@ class Case:
 
     @cached_property
     def written_args(self) -> Mapping[str, JsonValue]:
-        return self.recipe.serve.args
+        """Those in `serve.args`, and those in the file that it names."""
+        return all_flags(self.recipe)
 
     @cached_property
     def args(self) -> Mapping[str, JsonValue]:

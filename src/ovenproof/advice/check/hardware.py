@@ -5,11 +5,11 @@ from collections.abc import Iterator, Sequence
 
 from packaging.version import Version
 
-from ovenproof.advice.check import images
 from ovenproof.advice.check.case import Case
 from ovenproof.advice.check.fixes import OtherHardware, sets
 from ovenproof.advice.check.tables import table, within
 from ovenproof.advice.findings import Finding
+from ovenproof.recipe import images
 from ovenproof.recipe.site import node_count
 
 VENDORS = {"cuda": "NVIDIA", "rocm": "AMD"}

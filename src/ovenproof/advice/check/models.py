@@ -2,15 +2,15 @@
 
 import json
 import math
-import struct
 from collections.abc import Iterable, Mapping
+from contextlib import suppress
 from dataclasses import dataclass
 from itertools import cycle, islice
 from pathlib import Path
 from typing import Any
 
 from ovenproof.advice.check.tables import table
-from ovenproof.models.weights import MAX_HEADER_BYTES
+from ovenproof.models.formats import UNREADABLE, safetensors_header, shards_in
 
 FLOAT_TYPES = ("F64", "F32", "F16", "BF16")
 MXFP4_BYTES = 17 / 32  # Half a byte a value, and a byte of scale for each 32.
@@ -67,11 +67,20 @@ def built_in(model: str) -> Model | None:
     return None
 
 
+def type_of(model: str, folder: Path | None) -> str | None:
+    """Return a model's architecture, from its folder if that is here, or else from its name."""
+    if folder:
+        with suppress(OSError, *UNREADABLE):
+            return str(json.loads((folder / "config.json").read_bytes())["model_type"])
+    known = built_in(model)
+    return known.type if known else None
+
+
 def read(folder: Path) -> Model | None:
     """None for a layout or an architecture that is not understood."""
     try:
         return described(json.loads((folder / "config.json").read_bytes()), _weights(_shards(folder)))
-    except (OSError, ValueError, LookupError, TypeError, AttributeError, ArithmeticError, struct.error):
+    except (OSError, ArithmeticError, *UNREADABLE):
         return None
 
 
@@ -132,17 +141,15 @@ def _shards(folder: Path) -> list[Path]:
     """Those in the index, since some folders hold the weights a second time."""
     index = folder / "model.safetensors.index.json"
     if not index.is_file():
-        return list(folder.glob("*.safetensors"))
-    return [folder / name for name in set(json.loads(index.read_bytes())["weight_map"].values())]
+        return list(folder.glob("[!.]*.safetensors"))
+    return shards_in(index)
 
 
 def _weights(shards: Iterable[Path]) -> Weights:
     floats = mxfp4 = other_bytes = 0
     for shard in shards:
         with shard.open("rb") as file:
-            (length,) = struct.unpack("<Q", file.read(8))
-            tensors = json.loads(file.read(min(length, MAX_HEADER_BYTES)))
-        tensors.pop("__metadata__", None)
+            tensors = safetensors_header(file)
         for name, tensor in tensors.items():
             start, end = tensor["data_offsets"]
             if tensor["dtype"] in FLOAT_TYPES:

@@ -13,6 +13,7 @@ from ovenproof.advice.check.case import Case
 from ovenproof.advice.check.fixes import sets
 from ovenproof.advice.check.tables import table
 from ovenproof.advice.findings import Finding
+from ovenproof.recipe.lock import PACKAGES
 
 COMMIT = re.compile(r"[0-9a-f]{7,40}")
 PIP_REPOSITORY = re.compile(r"git\+(?P<url>[^@#]+)(@(?P<ref>[^#]+))?(?P<rest>#.*)?")
@@ -54,12 +55,12 @@ def _gone(cause: str, fix: str, place: str) -> Finding:
 
 
 def unpinned(case: Case) -> Iterator[Finding]:
-    if case.is_locked:
-        return
     for name, source in case.recipe.sources.items():
-        if source.git and not COMMIT.fullmatch(source.ref):
+        if source.git and name not in case.lock.sources and not COMMIT.fullmatch(source.ref):
             place = f"sources.{name}.ref"
             yield _moving(name, source.ref, f'--set "{place}={_commit_of(source.git, source.ref)}"', place)
+    if PACKAGES in case.lock.installs:
+        return
     for each in map(Requirement, case.recipe.pip):
         if (found := PIP_REPOSITORY.fullmatch(each.url or "")) and not COMMIT.fullmatch(found["ref"] or ""):
             ref = found["ref"] or "HEAD"

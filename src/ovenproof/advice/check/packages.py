@@ -5,10 +5,10 @@ from collections.abc import Iterator
 from packaging.requirements import Requirement
 from packaging.version import Version
 
-from ovenproof.advice.check import images
 from ovenproof.advice.check.case import Case
 from ovenproof.advice.check.fixes import replaced_list, sets
 from ovenproof.advice.findings import Finding
+from ovenproof.recipe import images
 from ovenproof.recipe.values import package_name
 from ovenproof.render.installs import TRITONS
 

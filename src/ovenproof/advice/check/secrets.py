@@ -2,8 +2,9 @@
 
 import json
 import re
-from collections.abc import Iterator, Mapping
+from collections.abc import Iterator, Mapping, Sequence
 from contextlib import suppress
+from itertools import pairwise
 
 from ovenproof.advice.check.case import Case
 from ovenproof.advice.check.fixes import sets
@@ -43,9 +44,24 @@ def in_image(case: Case) -> Iterator[Finding]:
 
 def in_launch(case: Case) -> Iterator[Finding]:
     serve = case.recipe.serve
-    for place in [*_secrets("serve.env", serve.env), *_secrets("serve.args", serve.args)]:
+    for place in [*_secrets("serve.env", serve.env), *_secrets("serve.args", case.written_args)]:
         message = f"{place} looks like a secret, and would be written into scripts, manifests and reports."
         yield Finding("secret-in-env", "warning", message, sets({place: None}), place)
+
+
+def in_command(case: Case) -> Iterator[Finding]:
+    if _secrets("engine.command", flags_in(case.engine.command)):
+        message = "engine.command has a secret in it, which would be written into scripts and reports."
+        fix = "Remove it, and name the variable from which the server reads its key as engine.key_variable."
+        yield Finding("secret-in-env", "warning", message, fix, "engine.command")
+
+
+def flags_in(command: Sequence[str]) -> dict[str, str]:
+    """Return each long flag of a command, with the word that follows it."""
+    words = []
+    for word in command:
+        words += word.split("=", 1) if word.startswith("--") else [word]
+    return {flag[2:]: value for flag, value in pairwise(words) if flag.startswith("--")}
 
 
 def _secrets(section: str, settings: Mapping[str, object]) -> list[str]:
@@ -62,5 +78,5 @@ def _is_secret(name: str, value: object) -> bool:
         return any(_is_secret(name, each) for each in value)
     if not isinstance(value, str):
         return False
-    is_named_so = SECRET_NAME.search(name.upper().replace("-", "_"))
+    is_named_so = SECRET_NAME.search(name.upper().replace("-", "_").removesuffix("*"))
     return bool(SECRET_VALUE.search(value) or (is_named_so and not HARMLESS_VALUE.fullmatch(value)))

@@ -23,6 +23,8 @@ class Target:
     offline: bool = False
     is_here: bool = False
     """Whether the server is about to start on this very host."""
+    may_download: bool = False
+    """Whether the server downloads Hub models itself, as in a pod. Elsewhere they are mounted."""
 
 
 def known_gpus() -> list[Gpu]:

@@ -27,6 +27,7 @@ ADVISOR = Advisor(
         memory.context,
         traps.compiler,
         traps.vocabulary,
+        traps.adapter_ranks,
     ),
     fit=(traps.quantization, parallelism.gpu_count),
     suits=(traps.quantization, combinations.combinations),

@@ -6,10 +6,10 @@ from functools import cached_property
 from packaging.version import Version
 from pydantic import JsonValue
 
-from ovenproof.advice.check import images
 from ovenproof.advice.check.case import Case
 from ovenproof.advice.findings import Severity
 from ovenproof.advice.vllm import releases
+from ovenproof.recipe import images
 
 COMPATIBILITY = "VLLM_ENABLE_CUDA_COMPATIBILITY"
 

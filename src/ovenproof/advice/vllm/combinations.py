@@ -2,12 +2,12 @@
 
 from collections.abc import Iterator
 
-from ovenproof.advice.check import images
 from ovenproof.advice.check.fixes import sets
 from ovenproof.advice.check.tables import table, within
 from ovenproof.advice.findings import Finding
 from ovenproof.advice.vllm import backends
 from ovenproof.advice.vllm.case import VllmCase
+from ovenproof.recipe import images
 
 
 def combinations(case: VllmCase) -> Iterator[Finding]:

@@ -12,7 +12,7 @@ from ovenproof.advice.check.fixes import sets
 from ovenproof.advice.findings import Finding
 from ovenproof.advice.vllm import backends, names
 from ovenproof.advice.vllm.case import VllmCase
-from ovenproof.engines.description import words
+from ovenproof.engines.base.flags import REPEATED, items, words
 
 ON_WORDS, OFF_WORDS = ("1", "true", "yes", "on"), ("0", "false", "no", "off")
 _SIZE = r"-?\d+|\d+\.\d+[kmgt]|\d+[kmgtKMGT]"
@@ -25,10 +25,12 @@ NUMBERS = {
 
 
 def flags(case: VllmCase) -> Iterator[Finding]:
-    for written, value in case.recipe.serve.args.items():
-        flag, _, json_key = written.partition(".")
-        if not {flag, flag.removeprefix("no-")} & set(case.engine.flags):
-            yield from _flag(case, written, flag, json_key, value)
+    for written, value in case.written_args.items():
+        flag, _, json_key = written.removesuffix(REPEATED).partition(".")
+        if {flag, flag.removeprefix("no-")} & set(case.engine.flags):
+            continue
+        for given in items(value) if written.endswith(REPEATED) else [value]:
+            yield from _flag(case, written, flag, json_key, given)
 
 
 def _flag(case: VllmCase, written: str, flag: str, json_key: str, value: JsonValue) -> Iterator[Finding]:

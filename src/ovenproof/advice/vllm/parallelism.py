@@ -49,7 +49,7 @@ def shape(case: VllmCase) -> Iterator[Finding]:
 def gpu_count(case: VllmCase) -> Iterator[Finding]:
     if {"nnodes", "data-parallel-size-local"} & set(case.args):
         return  # It joins servers on other hosts.
-    there = case.target.count or case.gpus_needed
+    there = case.target.count or 1
     sizes = tensor_sizes(case.model) if case.model else [1, case.ranks("tensor")]
     fewer = {
         "tensor": max(size for size in sizes if size <= there),

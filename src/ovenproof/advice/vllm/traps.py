@@ -1,18 +1,25 @@
 """Images of vLLM that build, and then lack something once the model loads."""
 
+import json
 import re
 from collections.abc import Iterator
 
 from packaging.version import Version
 from pydantic import JsonValue
 
-from ovenproof.advice.check import images, packages
+from ovenproof.advice.check import packages
 from ovenproof.advice.check.fixes import sets
 from ovenproof.advice.check.tables import table, within
 from ovenproof.advice.findings import Finding, Severity
 from ovenproof.advice.vllm.case import VllmCase
+from ovenproof.models.formats import UNREADABLE
+from ovenproof.models.reference import parse
+from ovenproof.recipe import images
 from ovenproof.recipe.values import package_name
+from ovenproof.system.errors import OvenproofError
 
+DEFAULT_LORA_RANK = 16
+LORA_RANKS = (32, 64, 128, 256, 320, 512)
 COMPILER = re.compile(r"\b(gcc|clang|build-essential)\b|\bg\+\+")
 PYTHON_HEADERS = re.compile(r"python3(\.\d+|-all)?-dev")
 VOCABULARY_VARIABLES = ("TIKTOKEN_ENCODINGS_BASE", "TIKTOKEN_RS_CACHE_DIR")
@@ -84,3 +91,22 @@ def quantization(case: VllmCase) -> Iterator[Finding]:
             f"and {case.gpu.name} has {case.gpu.arch}.",
             sets({"serve.args.quantization": None}) if is_optional else "",
         )
+
+
+def adapter_ranks(case: VllmCase) -> Iterator[Finding]:
+    most, place = case.number("max-lora-rank") or DEFAULT_LORA_RANK, "serve.args.max-lora-rank"
+    for name, adapter in case.recipe.serve.adapters.items():
+        rank = _rank_of(adapter)
+        if rank > most:
+            enough = next((choice for choice in LORA_RANKS if choice >= rank), rank)
+            message = f"The adapter {name} has rank {rank}, and vLLM makes room for {most:.0f}."
+            yield Finding("adapter-rank-too-high", "error", message, sets({place: enough}), place)
+
+
+def _rank_of(adapter: str) -> int:
+    """Return 0 for an adapter that is not on this host, or cannot be read."""
+    try:
+        folder = parse(adapter).on_this_host()
+        return int(json.loads((folder / "adapter_config.json").read_bytes())["r"]) if folder else 0
+    except (OSError, OvenproofError, *UNREADABLE):
+        return 0

@@ -8,7 +8,7 @@ from ovenproof.advice.vllm.case import VllmCase
 
 
 def in_table(case: VllmCase) -> Iterator[Finding]:
-    has_settings = case.recipe.serve.args or any(name.startswith("VLLM_") for name in case.env)
+    has_settings = case.written_args or any(name.startswith("VLLM_") for name in case.env)
     if case.is_in_table or not (case.version or has_settings):
         return
     version = case.engine.based_on or case.version

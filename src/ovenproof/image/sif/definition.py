@@ -18,7 +18,7 @@ from ovenproof.recipe.values import DEBOOTSTRAP
 from ovenproof.render.context import DEFINITION, Context
 from ovenproof.render.definition import HOST_SETTINGS, RUNTIME_VARIABLES, SECRETS
 from ovenproof.system.apptainer import Apptainer
-from ovenproof.system.errors import OvenproofError
+from ovenproof.system.errors import LoggedError, OvenproofError
 from ovenproof.system.output import shown
 from ovenproof.system.project import Outputs
 from ovenproof.system.scratch import for_apptainer, private_folder
@@ -78,7 +78,9 @@ def build(
         try:
             builder.follow(command, outputs.folder.name, outputs, settings, verbose=options.verbose)
         except OvenproofError as error:
-            raise OvenproofError(error.cause, _remedy(error.cause, outputs.build_log)) from None
+            raise LoggedError(
+                error.cause, _remedy(error.cause, outputs.build_log), outputs.build_log
+            ) from None
 
 
 def _remedy(cause: str, log: Path) -> str:

@@ -5,7 +5,7 @@ import os
 import re
 from collections.abc import Iterator, Mapping
 from contextlib import contextmanager, suppress
-from dataclasses import dataclass, field
+from dataclasses import dataclass, field, replace
 from glob import escape
 from pathlib import Path
 
@@ -31,7 +31,14 @@ class Sif:
     """None for a SIF that was built from the definition."""
     compression: str | None
     labels: Mapping[str, str] = field(hash=False)
+    modified_ns: int
     rebuilt: bool = field(default=False, compare=False)
+
+    def require_unchanged(self) -> None:
+        """Between hashing a SIF and using it, another run may have put a new one in its place."""
+        status = self.path.stat()
+        if (status.st_size, status.st_mtime_ns) != (self.size_bytes, self.modified_ns):
+            raise OvenproofError(f"Another run has replaced {shown(self.path)}.", "Run this again.")
 
 
 class _Checksum(BaseModel):
@@ -41,11 +48,6 @@ class _Checksum(BaseModel):
     sha256: str
     size_bytes: int
     modified_ns: int
-
-
-def labels(path: Path) -> Mapping[str, str]:
-    """What `apptainer inspect` would print, without Apptainer."""
-    return layout.read(path).labels
 
 
 def ours(path: Path) -> layout.Contents | None:
@@ -62,8 +64,22 @@ def describe(path: Path, record: Path | None, *, rebuilt: bool = False) -> Sif:
     contents, checksum = layout.read(path), _checksum(path, record)
     image_id = contents.labels.get(IMAGE_ID_LABEL)
     return Sif(
-        path, checksum.sha256, checksum.size_bytes, image_id, contents.compression, contents.labels, rebuilt
+        path,
+        checksum.sha256,
+        checksum.size_bytes,
+        image_id,
+        contents.compression,
+        contents.labels,
+        checksum.modified_ns,
+        rebuilt,
     )
+
+
+def given(path: Path) -> Sif:
+    """Describe someone else's SIF by its hash alone. Its labels may name an image that it differs from."""
+    if not path.is_file():
+        raise OvenproofError(f"There is no file {shown(path)}.", "Correct --sif.")
+    return replace(describe(path, None), image_id=None)
 
 
 def check_destination(path: Path) -> None:

@@ -9,11 +9,13 @@ from typing import Any
 
 from pydantic import JsonValue
 
-from ovenproof.engines import server_of
-from ovenproof.engines.description import CanarySupport
+from ovenproof.engines import all_flags, server_of
+from ovenproof.engines.base.canary import CanarySupport
 from ovenproof.proof.verdict import Subject
-from ovenproof.recipe.schema import NamedRecipe
-from ovenproof.run.launch import MODEL
+from ovenproof.recipe import flags_file
+from ovenproof.recipe.resolved import Resolved
+from ovenproof.recipe.serving import MODEL
+from ovenproof.system.errors import OvenproofError
 
 MAKER = Path(__file__).with_name("in_image.py")
 REFERENCE = "canary.json"
@@ -43,9 +45,10 @@ FALLBACK = "llama"
 @dataclass(frozen=True)
 class Canary:
     architecture: str
-    named: NamedRecipe
+    resolved: Resolved
     """The recipe, with the canary's model and flags in `serve`."""
     untried: tuple[str, ...]
+    support: CanarySupport
 
     @property
     def command(self) -> list[str]:
@@ -58,14 +61,9 @@ class Canary:
         inputs = json.dumps([MAKER.read_text(encoding="utf-8"), self.command, image])
         return f"canary-{self.architecture}-{hashlib.sha256(inputs.encode()).hexdigest()[:12]}"
 
-    def marked(self, subject: Subject) -> Subject:
-        """Say in a verdict's subject that it proves nothing of the real model."""
-        stand_ins = tuple(dict.fromkeys(["model", *subject.stand_ins]))
-        return subject.model_copy(update={"stand_ins": stand_ins, "untried": self.untried})
-
-    def probe_settings(self) -> dict[str, Any]:
-        recipe = self.named.recipe
-        support = server_of(recipe).canary
+    def probe_settings(self, subject: Subject) -> dict[str, Any]:
+        """Return what differs from the settings for questions. They mark the verdict as a stand-in."""
+        recipe, support = self.resolved.recipe, self.support
         backend = support.named_backend(recipe.serve.args, recipe.env | recipe.serve.env)
         settings = {
             "reference": str(MODEL / REFERENCE),
@@ -74,31 +72,47 @@ class Canary:
             "logged_name": support.logged_names.get(str(backend).upper(), backend),
             "backend_lines": support.backend_lines,
         }
-        return {"canary": settings, "chat": False}
+        stand_ins = ["model", *(["base"] if "base" in subject.stand_ins else [])]
+        about = subject.model_dump() | {"stand_ins": stand_ins, "untried": self.untried}
+        return {"kind": "canary", "canary": settings, "chat": False, "about": about}
 
 
-def canary_for(named: NamedRecipe, model_type: str | None) -> Canary:
+def canary_for(resolved: Resolved, model_type: str | None) -> Canary:
     """Return the canary of a recipe whose model has this `model_type`, if that is known."""
-    serve, support = named.recipe.serve, server_of(named.recipe).canary
+    serve, server = resolved.recipe.serve, server_of(resolved.recipe)
+    support = server.canary
+    if support is None:
+        raise OvenproofError(
+            f"There is no canary for {server.title}.", "Test it with a small model of its own."
+        )
     architecture = model_type if model_type and model_type in ARCHITECTURES else FALLBACK
-    kept = {flag: value for flag, value in serve.args.items() if _suits(architecture, flag, value, support)}
+    flags = dict(all_flags(resolved.recipe))
+    if flags_file.on_this_host(resolved.recipe):  # Its flags are taken one by one.
+        del flags[flags_file.FLAG]
+    kept = {flag: value for flag, value in flags.items() if _suits(architecture, flag, value, support)}
     changes = {
         "model": f"canary-{architecture}",
         "revision": None,
+        "adapters": {},
+        "draft": None,
         "args": {**kept, **support.arguments},
         "env": {**serve.env, **support.env},
     }
-    recipe = named.recipe.model_copy(update={"serve": serve.model_copy(update=changes)})
 
-    untried = ["chat"] if serve.smoke.chat else []
-    if serve.smoke.responses:
-        untried.append("responses")
-    if not support.gives_logprobs:
-        untried.append("log-probabilities")
+    lacking = {
+        "chat": serve.smoke.chat,
+        "responses": serve.smoke.responses,
+        "log-probabilities": not support.gives_logprobs,
+        "adapters": bool(serve.adapters),
+        "the draft model": bool(serve.draft),
+    }
+    untried = [name for name, is_lacking in lacking.items() if is_lacking]
     if architecture != model_type:
         untried.append(f"the architecture {model_type}" if model_type else "the model's own architecture")
-    untried += [f"--{flag}" for flag in serve.args if flag not in kept]
-    return Canary(architecture, named.model_copy(update={"recipe": recipe}), tuple(untried))
+    untried += [f"--{flag}" for flag in flags if flag not in kept]
+    return Canary(
+        architecture, resolved.with_serve(serve.model_copy(update=changes)), tuple(untried), support
+    )
 
 
 def _suits(architecture: str, flag: str, value: JsonValue, support: CanarySupport) -> bool:

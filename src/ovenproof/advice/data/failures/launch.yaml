@@ -118,6 +118,17 @@ rules:
       - '(ConnectionError|ConnectError|ConnectTimeout|ReadTimeout|ProxyError|SSLError|MaxRetryError).*(huggingface|hf\.co\b)|(cannot|can.t|unable to|failed to) (reach|connect to).*(huggingface|the hub)|connection error, and we cannot find'
     explains: [download-failed, model-path-not-visible]
 
+  - id: path-not-mounted
+    cause: A flag names a file that the container cannot see, such as an adapter or a chat template.
+    fix: Name an adapter under serve.adapters, and any other file under serve.mounts. They are then mounted for you.
+    confirmed: true
+    source: https://docs.docker.com/engine/storage/bind-mounts/
+    example: "FileNotFoundError: [Errno 2] No such file or directory: '/data/loras/sql/adapter_config.json'"
+    signs:
+      - 'no such file or directory.*adapter_config\.json|no adapter found for'
+      - 'supplied chat template .*(looks like a file path|appears path-like)|config file .*does not exist'
+    explains: [model-path-not-visible]
+
   - id: model-path-not-visible
     cause: The container finds no model at that path. It is not mounted, lacks config.json or the weights, or holds links that lead outside.
     fix: Give --model the folder on the host that holds config.json and the weights, and it is mounted for you.

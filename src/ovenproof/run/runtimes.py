@@ -8,40 +8,55 @@ from collections.abc import Callable, Iterator, Sequence
 from contextlib import AbstractContextManager, contextmanager, nullcontext
 from dataclasses import dataclass
 from pathlib import Path
-from typing import Protocol
+from typing import Protocol, Self
 
+from ovenproof.engines.base.server import API_KEY
 from ovenproof.image import identity
-from ovenproof.image.builder import BuildOptions
-from ovenproof.recipe.schema import NamedRecipe
+from ovenproof.image.pins import Pins
+from ovenproof.image.sif.stored import Sif
+from ovenproof.recipe.resolved import Resolved
+from ovenproof.recipe.serving import CACHE
 from ovenproof.render.plan import RECIPE_LABEL
 from ovenproof.run import apptainer
-from ovenproof.run.container import ContainerRun, cache_volume, gpu_selection
-from ovenproof.run.launch import API_KEY, Invocation, Launch, api_key
-from ovenproof.system import containers
+from ovenproof.run.container import ContainerRun, gpu_selection
+from ovenproof.run.launch import Invocation, Launch, api_key
+from ovenproof.system import containers, process
 from ovenproof.system.apptainer import APPTAINER, PROGRAMS
 from ovenproof.system.containers import ContainerTool
 from ovenproof.system.errors import OvenproofError, suggest
+from ovenproof.system.host import unraisable_limits
 from ovenproof.system.project import Project
-from ovenproof.workflows import build, sif
 
 RUNTIMES = (*containers.TOOLS, APPTAINER)
 
 
 @dataclass(frozen=True)
 class Artifact:
+    """The bytes that a server runs from."""
+
     location: str
-    """An image's tag, or a SIF's path."""
+    """An image's name, or a SIF's path."""
     image_id: str | None
-    sif_sha256: str | None = None
+    sif: Sif | None = None
+    user: str = ""
+    """Who runs an image, if not root."""
+
+    @classmethod
+    def of_sif(cls, sif: Sif) -> Self:
+        return cls(str(sif.path), sif.image_id, sif)
+
+    @property
+    def digest(self) -> str:
+        return self.sif.sha256 if self.sif else str(self.image_id).removeprefix("sha256:")
 
 
 class Runtime(Protocol):
     @property
     def name(self) -> str: ...
 
-    def is_built(self, named: NamedRecipe) -> bool: ...
-
-    def ensure(self, named: NamedRecipe, options: BuildOptions) -> Artifact: ...
+    @property
+    def tool(self) -> ContainerTool | None:
+        """What holds its images. Without one, it runs SIFs."""
 
     def serving(
         self, artifact: Artifact, launch: Launch, host: str, port: int
@@ -60,30 +75,35 @@ class Runtime(Protocol):
 
 @contextmanager
 def opened(project: Project, name: str | None) -> Iterator[Runtime]:
-    if _wants_apptainer(name):
-        yield _Apptainer(project)
+    if wants_apptainer(name):
+        yield _ApptainerRuntime(project)
     else:
         with containers.connect(name) as tool:
             tool.remove_abandoned_containers()
-            yield _Containers(project, tool)
+            yield _ContainerRuntime(tool)
 
 
-def printed_command(project: Project, name: str | None, launch: Launch, host: str, port: int) -> str:
-    """What `serve` would run. It touches no container tool, so it names the image by its moving tag."""
-    if _wants_apptainer(name):
+def printed_command(
+    project: Project, resolved: Resolved, name: str | None, launch: Launch, host: str, port: int
+) -> str:
+    """Return what `serve` would run. It asks no container tool, so it names the image by its moving tag."""
+    outputs = project.outputs(resolved.name)
+    if wants_apptainer(name):
         return apptainer.script(
-            launch, project.outputs(launch.recipe).sif, launch.command(host, port), isolated=False
+            launch, outputs.sif, outputs.cache, launch.command(host, port), isolated=False
         )
-    image = f"{identity.repository(launch.recipe)}:{identity.LATEST}"
-    variable = launch.server.api_key_variable
+    image = f"{identity.repository(resolved.name)}:{identity.LATEST}"
+    user = containers.unless_root(resolved.recipe.user or Pins.read(outputs.pins).user)
     # If the image is not built, its name must not be looked up on Docker Hub, where it is anyone's.
-    run = ContainerRun(containers.likely(name), image, launch, _passed_on(launch), ["--pull=never"])
-    command = run.serving(host, port)
+    run = ContainerRun(containers.likely(name), image, launch, _passed_on(launch), ["--pull=never"], user)
+    variable = launch.server.key_variable
     key = f'{variable}="${API_KEY}" ' if variable and os.environ.get(API_KEY) else ""
+    # Only `serve` itself can open a new volume to another user than root.
+    command = run.serving(host, port, keeps_caches=not user)
     return f"{key}{shlex.join(command)}\n"
 
 
-def _wants_apptainer(name: str | None) -> bool:
+def wants_apptainer(name: str | None) -> bool:
     if name not in (None, *RUNTIMES, *PROGRAMS):
         raise OvenproofError(f"'{name}' is not a runtime.", suggest(str(name), RUNTIMES))
     if name is None and not any(map(shutil.which, containers.TOOLS)):
@@ -93,37 +113,30 @@ def _wants_apptainer(name: str | None) -> bool:
 
 def _secrets(launch: Launch) -> dict[str, str]:
     key = api_key(launch.server)
-    return {launch.server.api_key_variable: key} if key and launch.server.api_key_variable else {}
+    return {launch.server.key_variable: key} if key and launch.server.key_variable else {}
 
 
 def _passed_on(launch: Launch) -> list[str]:
-    token = ["HF_TOKEN"] if launch.weights is None and os.environ.get("HF_TOKEN") else []
+    token = ["HF_TOKEN"] if launch.downloads and os.environ.get("HF_TOKEN") else []
     return [*_secrets(launch), *token, *gpu_selection(launch, os.environ)]
 
 
 @dataclass(frozen=True)
-class _Containers:
-    project: Project
+class _ContainerRuntime:
     tool: ContainerTool
 
     @property
     def name(self) -> str:
         return self.tool.name
 
-    def is_built(self, named: NamedRecipe) -> bool:
-        return build.existing(self.project, named, self.tool) is not None
-
-    def ensure(self, named: NamedRecipe, options: BuildOptions) -> Artifact:
-        built = build.ensure(self.project, named, self.tool, options)
-        return Artifact(built.tag, built.id)
-
     def serving(
         self, artifact: Artifact, launch: Launch, host: str, port: int
     ) -> AbstractContextManager[Invocation]:
-        volume = cache_volume(launch.recipe)
-        if volume not in (each.name for each in self.tool.api.volumes.list()):
+        volume = identity.cache_volume(launch.recipe, artifact.user)
+        if volume not in (known.name for known in self.tool.api.volumes.list()):
             self.tool.api.volumes.create(volume, labels={RECIPE_LABEL: launch.recipe})
-        return self._running(artifact, launch, lambda run: run.serving(host, port))
+        keeps_caches = not artifact.user or self._opens_to_all(volume, artifact)
+        return self._running(artifact, launch, lambda run: run.serving(host, port, keeps_caches=keeps_caches))
 
     def isolated(
         self, artifact: Artifact, launch: Launch, command: Sequence[str]
@@ -135,6 +148,13 @@ class _Containers:
     ) -> AbstractContextManager[Invocation]:
         return self._running(artifact, launch, lambda run: run.client(command))
 
+    def _opens_to_all(self, volume: str, artifact: Artifact) -> bool:
+        """Make root's volume writable for the image's user. This fails in an image with no chmod."""
+        limits = unraisable_limits() if self.name == "podman" else []
+        run = [self.name, "run", "--rm", "--network=none", "--user=0", *limits, f"--volume={volume}:{CACHE}"]
+        chmod = ["--entrypoint=chmod", str(artifact.image_id), "1777", str(CACHE)]
+        return process.attempt([*run, *chmod]).returncode == 0
+
     @contextmanager
     def _running(
         self, artifact: Artifact, launch: Launch, spell: Callable[[ContainerRun], list[str]]
@@ -142,7 +162,7 @@ class _Containers:
         name = f"ovenproof-{launch.recipe}-{uuid.uuid4().hex[:8]}"
         own = ["--name", name, *(f"--label={key}={value}" for key, value in containers.owner_label().items())]
         # By id: a tag could be moved between the build and the run, and the verdict names the id.
-        run = ContainerRun(self.name, str(artifact.image_id), launch, _passed_on(launch), own)
+        run = ContainerRun(self.name, str(artifact.image_id), launch, _passed_on(launch), own, artifact.user)
         try:
             yield Invocation(spell(run), _secrets(launch))
         finally:
@@ -150,16 +170,10 @@ class _Containers:
 
 
 @dataclass(frozen=True)
-class _Apptainer:
+class _ApptainerRuntime:
     project: Project
     name: str = APPTAINER
-
-    def is_built(self, named: NamedRecipe) -> bool:
-        return sif.existing_sif(self.project, named) is not None
-
-    def ensure(self, named: NamedRecipe, options: BuildOptions) -> Artifact:
-        made = sif.ensure_sif(self.project, named, options)
-        return Artifact(str(made.path), made.image_id, made.sha256)
+    tool: None = None
 
     def serving(
         self, artifact: Artifact, launch: Launch, host: str, port: int
@@ -179,6 +193,10 @@ class _Apptainer:
     def _running(
         self, artifact: Artifact, launch: Launch, command: Sequence[str], *, isolated: bool
     ) -> AbstractContextManager[Invocation]:
-        sif.require_unchanged(self.project.outputs(launch.recipe), artifact.sif_sha256)
-        script = apptainer.script(launch, Path(artifact.location), command, isolated=isolated, owned=True)
+        if artifact.sif:
+            artifact.sif.require_unchanged()
+        cache = self.project.outputs(launch.recipe).cache
+        script = apptainer.script(
+            launch, Path(artifact.location), cache, command, isolated=isolated, owned=True
+        )
         return nullcontext(Invocation(["bash", "-c", script, "ovenproof-launch"], _secrets(launch)))

@@ -4,14 +4,13 @@ import re
 
 from packaging.requirements import Requirement
 
-from ovenproof.engines import server_of
 from ovenproof.recipe.schema import Recipe
 from ovenproof.recipe.values import is_exact, package_name
 
 _REGISTRY = r"(?:[\w.-]+(?::\d+)?/)*"
 OFFICIAL_CUDA = re.compile(rf"{_REGISTRY}vllm/vllm-openai(?![\w-])")
 _OFFICIAL_ROCM = re.compile(rf"{_REGISTRY}vllm/vllm-openai-rocm(?![\w-])")
-_OFFICIAL_TAG = re.compile(rf"{_REGISTRY}vllm/vllm(?:-openai[\w-]*)?:v(\d+(?:\.\d+)+)")
+_OFFICIAL_TAG = re.compile(rf"{_REGISTRY}(?P<engine>vllm)/vllm(?:-openai[\w-]*)?:v(?P<version>\d+(?:\.\d+)+)")
 _CUDA_TAG = re.compile(rf"{_REGISTRY}nvidia/cuda:(\d+\.\d+)")
 _BARE = re.compile(
     rf"debootstrap:|(docker\.io/)?(library/)?(debian|ubuntu)(?![\w/-])|{_REGISTRY}nvidia/cuda:.*-(base|runtime)-"
@@ -36,14 +35,19 @@ def kind_of(recipe: Recipe) -> str:
     """`accelerator.kind`; where that is left out, the kind that one of vLLM's own images is for."""
     if "kind" in recipe.accelerator.model_fields_set:
         return recipe.accelerator.kind
-    return (
-        "cuda" if OFFICIAL_CUDA.match(recipe.base) else "rocm" if _OFFICIAL_ROCM.match(recipe.base) else "cpu"
-    )
+    return official_kind(recipe.base) or "cpu"
+
+
+def official_kind(image: str) -> str | None:
+    """Return the kind of GPU that one of vLLM's own images is for."""
+    if OFFICIAL_CUDA.match(image):
+        return "cuda"
+    return "rocm" if _OFFICIAL_ROCM.match(image) else None
 
 
 def engine_versions(recipe: Recipe) -> dict[str, str]:
     """The engine's version according to each key that installs it, the last to install first."""
-    engine = server_of(recipe).distribution
+    engine = recipe.engine_or_default.name
     source = recipe.sources.get(engine)
     pins = {"pip": recipe.pip, f"sources.{engine}.sdist": [source.sdist] if source and source.sdist else []}
     found = {
@@ -53,6 +57,7 @@ def engine_versions(recipe: Recipe) -> dict[str, str]:
         if package_name(pin) == engine and is_exact(pin)
     }
     replaces_base = source or engine in map(package_name, recipe.pip)
-    if engine == "vllm" and not replaces_base and (tag := _OFFICIAL_TAG.match(recipe.base)):
-        found["base"] = tag[1]
+    tag = _OFFICIAL_TAG.match(recipe.base)
+    if tag and tag["engine"] == engine and not replaces_base:
+        found["base"] = tag["version"]
     return found

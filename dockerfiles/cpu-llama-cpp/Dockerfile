@@ -1,0 +1,61 @@
+# Rendered by ovenproof from the recipe cpu-llama-cpp. Edit the recipe, not this file.
+#
+#   mmdebstrap --variant=minbase --include=ca-certificates trixie | docker import - localhost/ovenproof/debootstrap:trixie
+#   docker build .
+#
+# Proxies, indexes and certificates come from an optional shell file: --secret id=host,src=FILE
+#
+# The steps are root's, in POSIX shell under `set -e`, and the recipe decides which versions are pinned.
+# hadolint global ignore=DL3002,DL3003,DL3006,DL3007,DL3008,DL3044,DL3059,DL3064,DL3066,DL4006,SC1091,SC2016,SC2086
+
+FROM localhost/ovenproof/debootstrap:trixie AS python
+USER root
+RUN --mount=type=secret,id=host \
+    set -e; echo "==> Python, unless the base has one"; \
+    if [ -f /run/secrets/host ]; then . /run/secrets/host; fi; \
+    if ! command -v python3 >/dev/null 2>&1; then apt-get update; \
+      DEBIAN_FRONTEND=noninteractive apt-get install -y --no-install-recommends python3 ca-certificates; \
+      apt-get clean; \
+      rm -rf /var/lib/apt/lists/*; \
+    fi
+
+FROM python AS tools
+RUN --mount=type=secret,id=host \
+    set -e; echo "==> Install uv"; \
+    if [ -f /run/secrets/host ]; then . /run/secrets/host; fi; \
+    if ! python3 -m pip --version >/dev/null 2>&1; then apt-get update; \
+      DEBIAN_FRONTEND=noninteractive apt-get install -y --no-install-recommends python3-pip; \
+      apt-get clean; \
+      rm -rf /var/lib/apt/lists/*; \
+    fi; \
+    python3 -m pip install --no-cache-dir --only-binary :all: --target /tools/lib uv==0.13.15
+COPY ["build-files/uv.sh", "/tools/uv"]
+COPY ["build-files/jobs.sh", "/tools/jobs"]
+
+FROM python AS torch
+COPY ["build-files/hold_torch.py", "/opt/ovenproof/hold_torch.py"]
+RUN set -e; echo "==> Hold torch"; \
+    python3 /opt/ovenproof/hold_torch.py
+
+FROM torch AS final
+RUN --mount=type=secret,id=host \
+    --mount=type=cache,target=/var/cache/uv \
+    --mount=type=bind,from=tools,source=/tools,target=/tools \
+    set -e; echo "==> Install Python packages"; \
+    if [ -f /run/secrets/host ]; then . /run/secrets/host; fi; \
+    /tools/uv pip install --excludes /opt/ovenproof/held.txt --compile-bytecode py-rattler==0.30.0
+ENV PATH="/opt/llama.cpp/bin${PATH:+:$PATH}"
+COPY ["build-files/run-step-1.sh", "/opt/ovenproof/steps/run-step-1.sh"]
+RUN --mount=type=secret,id=host \
+    set -e; echo "==> Run step 1"; \
+    if [ -f /run/secrets/host ]; then . /run/secrets/host; fi; \
+    sh -e /opt/ovenproof/steps/run-step-1.sh
+COPY ["build-files/records", "/opt/ovenproof"]
+RUN set -e; echo "==> Verify, step 1"; \
+    sh -ec 'llama-server --version'
+RUN set -e; echo "==> Verify the image"; \
+    python3 /opt/ovenproof/verify.py llama-server llama-server
+LABEL ovenproof.recipe="cpu-llama-cpp"
+LABEL org.opencontainers.image.title="cpu-llama-cpp"
+ENTRYPOINT ["llama-server"]
+CMD []

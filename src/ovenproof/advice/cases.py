@@ -1,0 +1,96 @@
+"""Gathering what the checks judge, and completing what they find."""
+
+import os
+from collections.abc import Iterator
+from contextlib import suppress
+from dataclasses import dataclass, replace
+from functools import cache
+from pathlib import Path
+
+from ovenproof.advice import alternatives
+from ovenproof.advice.check import models, target
+from ovenproof.advice.check.case import Case
+from ovenproof.advice.check.target import Target
+from ovenproof.advice.findings import Finding
+from ovenproof.advice.judge import Step, judge
+from ovenproof.models.reference import model_of
+from ovenproof.recipe import images, selection
+from ovenproof.recipe.lock import Lock
+from ovenproof.recipe.resolved import Resolved
+from ovenproof.recipe.serving import Serve
+from ovenproof.recipe.site import Site
+from ovenproof.system import host
+from ovenproof.system.errors import OvenproofError
+from ovenproof.system.project import Project
+
+
+@dataclass(frozen=True)
+class Wanted:
+    """The target as the command line gives it."""
+
+    site: Site | None = None
+    gpu: str | None = None
+    gpus: int | None = None
+    driver: str | None = None
+
+    def over(self, start: Target) -> Target:
+        start = target.of_site(self.site) if self.site else start
+        return target.overridden(start, self.gpu, self.gpus, self.driver)
+
+
+def case_of(resolved: Resolved, where: Target) -> Case:
+    serve = resolved.recipe.serve
+    folder = model_folder(serve)
+    model = models.read(folder) if folder else None
+    if not (model and model.is_weighed):
+        model = models.built_in(serve.model or "") or model
+    return Case(resolved.recipe, where, model, _lock(resolved))
+
+
+def model_folder(serve: Serve) -> Path | None:
+    """Return the model's folder on this host, whole or not."""
+    with suppress(OvenproofError):
+        return model_of(serve).on_this_host()
+    return None
+
+
+def this_host(resolved: Resolved) -> Target:
+    kind = images.kind_of(resolved.recipe)
+    return Target() if kind == "cpu" else target.of_host(host.this_host(), kind, os.environ)
+
+
+def judged(project: Project, case: Case, *steps: Step) -> list[Finding]:
+    """Return the findings. An error that no setting cures gets another recipe or GPU as its fix."""
+
+    @cache
+    def recipes() -> list[Resolved]:
+        return selection.loadable(project)[0]
+
+    def completed(finding: Finding) -> Finding:
+        if finding.id in alternatives.CURED_ELSEWHERE and finding.severity == "error" and not finding.fix:
+            return replace(finding, fix=alternatives.fix(case, finding, recipes()))
+        return finding
+
+    findings = judge(case, *steps)
+    return list(map(completed, findings)) if "launch" in steps else findings
+
+
+def unusable_lock(resolved: Resolved) -> Iterator[Finding]:
+    if resolved.lock_fault:
+        yield Finding("lock-unusable", "error", str(resolved.lock_fault))
+
+
+def empty_flags(resolved: Resolved) -> Iterator[Finding]:
+    for flag in resolved.empty_flags.get(resolved.profile, ()):
+        place = f"serve.args.{flag}"
+        message = f"{place} has no value, so it is not passed. Give it one; a switch takes `true`."
+        yield Finding("flag-left-empty", "warning", message, place=place)
+
+
+def _lock(resolved: Resolved) -> Lock:
+    """Return the pins that hold. The lock is read only for a recipe that follows a repository."""
+    recipe = resolved.recipe
+    if any(source.git for source in recipe.sources.values()) or any("git+" in pin for pin in recipe.pip):
+        with suppress(OvenproofError):
+            return resolved.valid_lock
+    return Lock()

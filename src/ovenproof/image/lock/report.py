@@ -1,0 +1,59 @@
+"""What to tell of a lock that was written."""
+
+from collections.abc import Iterator
+from dataclasses import dataclass
+from pathlib import Path
+
+from ovenproof.recipe.lock import UNPINNED, Lock
+from ovenproof.recipe.schema import Recipe
+
+
+@dataclass(frozen=True)
+class Written:
+    recipe: str
+    path: Path
+    changed: bool
+    packages: int
+    kept: Path | None
+    kept_bytes: int
+    changes: list[str]
+    """The pins that differ from the earlier lock's."""
+    unpinned: list[str]
+
+
+def changes(before: Lock, after: Lock) -> list[str]:
+    def pins(lock: Lock) -> dict[str, str]:
+        return {
+            **lock.bases,
+            **{f"sources.{name}": str(each.commit or each.sha256) for name, each in lock.sources.items()},
+            **{
+                f"{step}: {name}": each.url or each.version
+                for step, packages in lock.installs.items()
+                for name, each in packages.items()
+            },
+        }
+
+    old, new = pins(before), pins(after)
+    return [
+        f"{key} {old.get(key, 'none')} -> {new.get(key, 'none')}"
+        for key in old | new
+        if old.get(key) != new.get(key)
+    ]
+
+
+def unpinned(recipe: Recipe, lock: Lock) -> Iterator[str]:
+    yield from (
+        f"the base {base}, which is from no registry" for base, pin in lock.bases.items() if pin == UNPINNED
+    )
+    if recipe.torch and recipe.torch.apt:
+        yield "torch, which comes from apt"
+    if recipe.apt or lock.installs:
+        yield "apt packages"
+    if recipe.run or any(each.run or each.before_compile for each in recipe.sources.values()):
+        yield "whatever `run` steps fetch"
+    for name in recipe.sources:
+        yield f"the wheel of {name}, which is made from a pinned source"
+    for packages in lock.installs.values():
+        yield from (
+            f"the build requirements of {name}" for name, each in packages.items() if not each.is_wheel
+        )

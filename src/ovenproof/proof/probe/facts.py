@@ -1,0 +1,56 @@
+"""What a verdict says of the launch, where only the running job can know it."""
+
+from __future__ import annotations
+
+import os
+import platform
+import subprocess
+from contextlib import suppress
+from pathlib import Path
+from typing import Any
+
+from ovenproof.models.naming import is_same, name_of_path
+from ovenproof.models.wholeness import faults
+
+
+def amended(about: dict[str, Any], given: list[list[str]], more_flags: bool) -> dict[str, Any]:
+    """Note how a job was submitted. Each of `given` is a target, and its new source in two spellings."""
+    sources = {target: [name_of_path(path) for path in paths] for target, *paths in given}
+    mounts, stand_ins = [], list(about["stand_ins"])
+    for mount in about["mounts"]:
+        names = sources.get(mount["to"], [mount["name"]])
+        if any(is_same(name, mount["name"]) for name in names):
+            mounts.append(mount)
+            continue
+        mounts.append({**mount, "name": names[0], "revision": None})
+        # Another model's answers prove nothing about this recipe.
+        if mount["role"] in ("model", "draft", "adapter") and mount["role"] not in stand_ins:
+            stand_ins.append(mount["role"])
+    serve_key = "other" if more_flags else about["serve_key"]
+    return {**about, "mounts": mounts, "stand_ins": stand_ins, "serve_key": serve_key}
+
+
+def broken_weights(weights: list[dict[str, Any]]) -> str | None:
+    """Say what keeps the mounted weights from being whole."""
+    for mount in weights:
+        found = faults(Path(mount["path"]), mount["layout"])
+        if found:
+            texts = "; ".join(fault.text for fault in found[:5])
+            return f"{mount['title']} cannot be served: {texts}. {found[0].remedy}"
+    return None
+
+
+def is_offline() -> bool:
+    return len(Path("/proc/net/route").read_text().splitlines()) < 2
+
+
+def hardware() -> dict[str, Any]:
+    """Describe the machine as the container sees it."""
+    gpus = []
+    query = ["nvidia-smi", "--query-gpu=name,memory.total,driver_version", "--format=csv,noheader"]
+    with suppress(OSError, subprocess.SubprocessError):
+        gpus = subprocess.check_output(query, text=True, timeout=30).splitlines()
+    with suppress(OSError, subprocess.SubprocessError):
+        targets = subprocess.check_output(["rocm_agent_enumerator"], text=True, timeout=30).split()
+        gpus += [target for target in targets if target != "gfx000"]
+    return {"machine": platform.machine(), "cores": len(os.sched_getaffinity(0)), "gpus": gpus}

@@ -1,0 +1,120 @@
+"""The probe's command line. Given a command, it starts the server too, and so sees it die at once."""
+
+from __future__ import annotations
+
+import argparse
+import json
+import os
+import signal
+import socket
+import subprocess
+import sys
+from collections.abc import Iterable, Iterator
+from contextlib import contextmanager, suppress
+from pathlib import Path
+from threading import Thread
+from typing import Any
+from urllib.parse import urlsplit
+
+from ovenproof.proof.probe.examination import examine, failed_start
+from ovenproof.proof.probe.facts import amended, broken_weights, hardware, is_offline
+
+
+def read_options(words: list[str]) -> argparse.Namespace:
+    parser = argparse.ArgumentParser(usage="probe.py SETTINGS [OPTIONS] [-- SERVER_COMMAND]")
+    parser.add_argument("settings", type=json.loads)
+    parser.add_argument("--url", help="where the server listens, in place of the settings' own")
+    parser.add_argument("--then", choices=("end", "serve", "measure"), default="end", help="after a pass")
+    parser.add_argument("--passed", type=Path, help="a file to make after a pass")
+    parser.add_argument("--sif", nargs=2, metavar=("PATH", "SHA256"), help="the SIF that this runs in")
+    parser.add_argument("--given", nargs=3, action="append", default=[], help="a mount with another source")
+    parser.add_argument("--more-flags", action="store_true", help="the server has flags beyond the recipe's")
+    end = words.index("--") if "--" in words else len(words)
+    return parser.parse_args(words[:end], argparse.Namespace(command=words[end + 1 :]))
+
+
+def main(words: list[str]) -> int:
+    options = read_options(words)
+    settings = options.settings
+    settings["url"] = options.url or settings["url"]
+    settings["about"] = amended(settings["about"], options.given, options.more_flags)
+    if options.sif:
+        settings["about"]["image"], settings["about"]["sif_sha256"] = options.sif
+    key = os.environ.get(settings["key_variable"] or "", "")
+    if not options.command:
+        return report(examine(settings, key), options, key)
+
+    fault = broken_weights(settings["weights"])
+    if fault:
+        print(f"probe: start FAILED: {fault}", file=sys.stderr)
+        return report(failed_start(settings["about"], fault), options, key)
+    require_free(settings["url"])
+    log: list[str] = []
+    with started(options.command, log if settings["kind"] == "canary" else None) as server:
+        facts = {"hardware": hardware(), "command": options.command, "offline": is_offline()}
+        status = report(examine(settings, key, server, log) | facts, options, key)
+        if options.then == "serve" and not status:
+            return server.wait()
+        with suppress(subprocess.TimeoutExpired):  # A dying server needs a moment to say why.
+            server.wait(2 if status else 0)
+        return status
+
+
+def report(verdict: dict[str, Any], options: argparse.Namespace, key: str) -> int:
+    """Print the verdict, and return the exit status. Only a server that answers rightly is timed."""
+    if verdict["passed"] and options.then == "measure":
+        verdict = verdict | measured(options.settings, key, verdict)
+    print(json.dumps(verdict), flush=True)
+    if verdict["passed"] and options.passed:
+        options.passed.touch()
+    return int(not verdict["passed"] or any(load["failed"] for load in verdict.get("loads", [])))
+
+
+def measured(settings: dict[str, Any], key: str, verdict: dict[str, Any]) -> dict[str, Any]:
+    """Run the load test, and return what it adds to the verdict."""
+    env = {**os.environ, "OPENAI_API_KEY": key}
+    result = subprocess.run(
+        [*settings["load_test"], settings["url"]], env=env, stdout=subprocess.PIPE, check=False
+    )
+    if result.returncode:
+        failure = {"name": "load", "fault": "the load test itself failed; see the log", "seconds": 0}
+        return {"passed": False, "checks": [*verdict["checks"], failure]}
+    return {"loads": json.loads(result.stdout)}
+
+
+def require_free(url: str) -> None:
+    address = urlsplit(url)
+    with socket.socket() as stranger:
+        if stranger.connect_ex((address.hostname, address.port)) == 0:
+            sys.exit(
+                f"error: port {address.port} is in use, so another server would answer in this one's place"
+            )
+
+
+@contextmanager
+def started(command: list[str], log: list[str] | None) -> Iterator[subprocess.Popen[bytes]]:
+    """Start the server, and kill it with its children at the end. `log`, if given, keeps its output."""
+    for number in (signal.SIGINT, signal.SIGTERM):
+        signal.signal(number, lambda number, _frame: sys.exit(128 + number))
+    output = sys.stderr.fileno() if log is None else subprocess.PIPE
+    try:
+        server = subprocess.Popen(
+            command, stdin=subprocess.DEVNULL, stdout=output, stderr=subprocess.STDOUT, start_new_session=True
+        )
+    except OSError as error:
+        sys.exit(f"error: {command[0]} cannot be started in this image: {error.strerror}. Is `engine` right?")
+    relaying = Thread(target=relay, args=(server.stdout or [], log), daemon=True)
+    relaying.start()
+    try:
+        yield server
+    finally:
+        with suppress(ProcessLookupError):
+            os.killpg(server.pid, signal.SIGKILL)
+        relaying.join(2)  # The log's last lines say why the server died.
+
+
+def relay(output: Iterable[bytes], log: list[str]) -> None:
+    """Pass the server's output on, and keep it."""
+    for line in output:
+        log.append(line.decode(errors="replace"))
+        os.write(sys.stderr.fileno(), line)

@@ -1,0 +1,118 @@
+"""What a test is about, and the settings that tell the probe so."""
+
+import hashlib
+import json
+from typing import Any
+from urllib.parse import urlsplit
+
+from ovenproof.engines import flags_in_file, server_of
+from ovenproof.models.naming import is_same
+from ovenproof.models.reference import model_of, parse
+from ovenproof.proof.verdict import Mounted, Subject
+from ovenproof.recipe import flags_file
+from ovenproof.recipe.resolved import Resolved
+from ovenproof.recipe.schema import Recipe
+from ovenproof.run.launch import Launch
+from ovenproof.run.runtimes import Artifact
+from ovenproof.system.errors import OvenproofError
+
+
+def subject_of(resolved: Resolved, launch: Launch, runtime: str, artifact: Artifact) -> Subject:
+    model = model_of(resolved.recipe.serve)
+    mounts = [
+        Mounted(role=mount.role, name=mount.origin.name, revision=mount.origin.revision, to=str(mount.target))
+        for mount in launch.mounts
+    ]
+    return Subject(
+        recipe=resolved.name if resolved.is_written else None,
+        profile=resolved.profile,
+        runtime=runtime,
+        image=artifact.location,
+        image_id=artifact.image_id,
+        sif_sha256=artifact.sif.sha256 if artifact.sif else None,
+        model=model.name,
+        revision=model.revision,
+        mounts=tuple(mounts),
+        env=dict(launch.env),
+        stand_ins=stand_ins(resolved),
+        serve_key=serve_key(resolved.recipe),
+    )
+
+
+def stand_ins(resolved: Resolved) -> tuple[str, ...]:
+    """Return the parts in which the command's recipe is not the one in the files."""
+    written, chosen = resolved.written, resolved.recipe
+    adapters = written.serve.adapters.items()
+    is_own = {
+        "model": _is_own(written.serve.model, chosen.serve.model),
+        "draft": _is_own(written.serve.draft, chosen.serve.draft),
+        "adapter": all(_is_own(adapter, chosen.serve.adapters.get(name)) for name, adapter in adapters),
+        "base": written.base == chosen.base,
+    }
+    return tuple(part for part, own in is_own.items() if not own)
+
+
+def serve_key(recipe: Recipe) -> str:
+    """Hash how a recipe is served and asked. What it does not use is left out, so that old keys hold."""
+    serve = recipe.serve
+    tested = serve.model_dump(include={"args": True, "env": True, "smoke": {"questions", "chat"}})
+    if config := flags_file.to_mount(recipe):
+        tested["args"][flags_file.FLAG] = config.name  # Its folder differs from checkout to checkout.
+    further = {
+        "flags_in_file": flags_in_file(recipe) if config else None,
+        "command": recipe.engine_or_default.command,
+        "adapters": sorted(serve.adapters),
+        "draft": serve.draft is not None,
+        "mounts": sorted(str(mount.target) for mount in serve.mounts),
+    }
+    tested |= {key: value for key, value in further.items() if value}
+    return hashlib.sha256(json.dumps(tested, sort_keys=True).encode()).hexdigest()[:16]
+
+
+def probe_settings(recipe: Recipe, subject: Subject, launch: Launch | None, url: str = "") -> dict[str, Any]:
+    """Return what the probe needs to ask its questions. With no `launch`, the server runs already."""
+    server = server_of(recipe)
+    weights = [
+        {"title": mount.title, "path": str(mount.path), "layout": mount.needs.layout}
+        for mount in (launch.mounts if launch else {})
+        if mount.needs
+    ]
+    return {
+        **recipe.serve.smoke.model_dump(exclude={"canary"}),
+        "kind": "questions",
+        "url": url,
+        "model": server.client_name(launch.order) if launch else None,
+        # Gateways pass /v1 on and often nothing else.
+        "health_route": server.health_route if launch else "/v1/models",
+        "key_variable": server.key_variable,
+        "weights": weights,
+        "about": subject.model_dump(),
+    }
+
+
+def settings_for_url(resolved: Resolved, url: str, model: str | None, wait: int) -> dict[str, Any]:
+    """Return the settings for a running server. The recipe gives only the questions."""
+    root = _root(url)
+    subject = Subject(recipe=resolved.name if resolved.is_written else None, runtime="url", url=root)
+    return probe_settings(resolved.recipe, subject, None, root) | {"model": model, "start_timeout": wait}
+
+
+def _is_own(written: str | None, chosen: str | None) -> bool:
+    if written is None or written == chosen:
+        return True
+    return chosen is not None and is_same(parse(written).name, parse(chosen).name)
+
+
+def _root(url: str) -> str:
+    try:
+        parts = urlsplit(url if "://" in url else f"http://{url}")
+        usable = parts.scheme in ("http", "https") and parts.hostname and parts.port != 0
+    except ValueError:
+        usable = False
+    if not usable:
+        raise OvenproofError(
+            f"'{url}' is not a server's URL.", "Write it as http://HOST:PORT, with or without /v1."
+        )
+    if parts.username or parts.query:
+        raise OvenproofError("The URL holds a user or a query.", "Leave them out, and set OVENPROOF_API_KEY.")
+    return f"{parts.scheme}://{parts.netloc}{parts.path.rstrip('/').removesuffix('/v1')}"

@@ -1,0 +1,111 @@
+"""Starting a server under the probe on this machine, and reading the verdict."""
+
+import json
+import tempfile
+import time
+from collections import deque
+from collections.abc import Mapping, Sequence
+from contextlib import suppress
+from dataclasses import dataclass, replace
+from pathlib import Path
+from typing import Any, Self
+
+from ovenproof.proof import probe_file
+from ovenproof.proof.probe.examination import failed_start
+from ovenproof.proof.subject import probe_settings, subject_of
+from ovenproof.proof.verdict import Subject, Verdict
+from ovenproof.recipe.resolved import Resolved
+from ovenproof.run.address import LOOPBACK, free_port
+from ovenproof.run.launch import Invocation, Launch
+from ovenproof.run.runtimes import Artifact, Runtime
+from ovenproof.system import process
+from ovenproof.system.output import activity, say
+
+NOT_FOUND = 127
+"""The exit status of a container that lacks its command."""
+
+
+@dataclass(frozen=True)
+class Trial:
+    launch: Launch
+    runtime: Runtime
+    artifact: Artifact
+    settings: Mapping[str, Any]
+    """The probe's."""
+
+    @classmethod
+    def of(cls, resolved: Resolved, launch: Launch, runtime: Runtime, artifact: Artifact) -> Self:
+        subject = subject_of(resolved, launch, runtime.name, artifact)
+        return cls(launch, runtime, artifact, probe_settings(resolved.recipe, subject, launch))
+
+    @property
+    def subject(self) -> Subject:
+        return Subject.model_validate(self.settings["about"])
+
+    def with_settings(self, settings: Mapping[str, Any]) -> Self:
+        return replace(self, settings={**self.settings, **settings})
+
+    def report_name(self, *, is_given: bool) -> str:
+        """Name the reports so that no weaker test, and none of other bytes, overwrites the recipe's own."""
+        subject, parts = self.subject, ["smoke", self.runtime.name]
+        if subject.profile:
+            parts.append(subject.profile)
+        if self.settings["kind"] == "canary":
+            parts.append("canary")
+        elif subject.stand_ins:
+            parts.append("stand-in")
+        if is_given:
+            parts.append(self.artifact.digest[:12])
+        return "-".join(parts)
+
+    def run(self, log: Path) -> Verdict:
+        subject = self.subject
+        say(f"Testing {subject.recipe or subject.image} with {subject.model} under {self.runtime.name}")
+        port = free_port()  # Free on the host too, whose network a runtime may be unable to shut out.
+        probe = probe_command({**self.settings, "url": f"http://{LOOPBACK}:{port}"})
+        command = [*probe, "--", *self.launch.command(LOOPBACK, port)]
+        with self.runtime.isolated(self.artifact, self.launch, command) as invocation:
+            return verdict_of(invocation, self.settings, log)
+
+
+def probe_command(settings: Mapping[str, Any]) -> Sequence[str]:
+    then = "measure" if settings.get("load_test") else "end"
+    return ["python3", "-", json.dumps(settings), "--then", then]
+
+
+def verdict_of(invocation: Invocation, settings: Mapping[str, Any], log: Path) -> Verdict:
+    """Run the probe. It comes in on standard input, prints its verdict, and logs to standard error."""
+    log.parent.mkdir(parents=True, exist_ok=True)
+    start, last_lines = time.monotonic(), deque[str](maxlen=3)
+    with (
+        tempfile.TemporaryFile() as source,
+        tempfile.TemporaryFile() as result,
+        activity("Starting the server") as show,
+    ):
+
+        def hear(line: str) -> None:
+            if text := line.strip():
+                last_lines.append(text)
+                show(text)
+            if line.startswith("ovenproof: "):
+                say(text.removeprefix("ovenproof: "))
+
+        source.write(probe_file.source().encode())
+        source.seek(0)
+        status = process.logged(
+            invocation.command,
+            log,
+            invocation.redact,
+            hear,
+            env=invocation.secrets,
+            stdin=source,
+            stdout=result,
+        )
+        result.seek(0)
+        printed = result.read()
+    with suppress(ValueError):
+        return Verdict.model_validate(json.loads(printed))
+    fault = f"the container exited with status {status}: {' '.join(last_lines)}"
+    if status == NOT_FOUND:
+        fault += " The probe needs `python3` in the image."
+    return Verdict.model_validate(failed_start(settings["about"], fault, round(time.monotonic() - start, 2)))

@@ -1,0 +1,88 @@
+"""Testing every recipe that fits this host."""
+
+from dataclasses import dataclass, field
+
+from ovenproof.advice.gate import how_to_test_elsewhere, lacks_gpu, misfit
+from ovenproof.engines import server_of
+from ovenproof.image.builder import BuildOptions
+from ovenproof.proof.verdict import Verdict
+from ovenproof.recipe import catalogue
+from ovenproof.recipe.choices import Choices
+from ovenproof.recipe.resolved import Resolved
+from ovenproof.run import runtimes
+from ovenproof.run.runtimes import Runtime
+from ovenproof.system.errors import OvenproofError
+from ovenproof.system.output import say
+from ovenproof.workflows import artifacts, canary, smoke
+
+
+@dataclass
+class Outcome:
+    verdicts: list[Verdict] = field(default_factory=list)
+    skipped: dict[str, str] = field(default_factory=dict)
+    errors: dict[str, str] = field(default_factory=dict)
+    """Why a recipe got no verdict: it did not load, or did not build."""
+
+    @property
+    def passed(self) -> bool:
+        return bool(self.verdicts) and not self.errors and all(verdict.passed for verdict in self.verdicts)
+
+
+def smoke_each(
+    choices: Choices, runtime_name: str | None, options: BuildOptions, *, build: bool, with_canary: bool
+) -> Outcome:
+    """Test every recipe that fits this host; without `build`, only those that are built."""
+    outcome, project, skipped = Outcome(), choices.project, []
+    with runtimes.opened(project, runtime_name) as runtime:
+        for name in catalogue.names(project.recipe_folders):
+            try:
+                loaded = choices.load(name)
+                if reason := _reason_to_skip(
+                    choices, loaded, runtime, options, build=build, with_canary=with_canary
+                ):
+                    outcome.skipped[name] = reason
+                    skipped.append(loaded)
+                    say(f"Skipping {name}: {reason}")
+                    continue
+                resolved, tiny = smoke.checked(
+                    project, choices.applied_to(loaded), options, with_canary=with_canary
+                )
+                outcome.verdicts.append(smoke.prove(project, resolved, tiny, runtime, options))
+            except OvenproofError as error:
+                outcome.errors[name] = str(error)
+                say(f"error: {name}: {error}")
+        if not outcome.verdicts and not outcome.errors:
+            say(f"error: No recipe was tested.\n{_next_step(choices, skipped, runtime)}")
+    return outcome
+
+
+def _reason_to_skip(
+    choices: Choices,
+    loaded: Resolved,
+    runtime: Runtime,
+    options: BuildOptions,
+    *,
+    build: bool,
+    with_canary: bool,
+) -> str | None:
+    if choices.profile and choices.profile not in loaded.recipe.profiles:
+        return f"it has no profile '{choices.profile}'"
+    resolved = choices.applied_to(loaded)
+    if with_canary and server_of(resolved.recipe).canary is None:
+        return "its engine has no canary"
+    if not options.force and (
+        reason := misfit(canary.of_recipe(resolved).resolved if with_canary else resolved)
+    ):
+        return reason
+    if not build and not artifacts.is_built(choices.project, resolved, runtime):
+        as_it_stands = " as it now stands" if choices.project.outputs(resolved.name).pins.exists() else ""
+        return f"it is not built{as_it_stands} (`smoke --recipe {resolved.path.stem}` builds it)"
+    return None if resolved.recipe.serve.model or with_canary else "it names no model"
+
+
+def _next_step(choices: Choices, skipped: list[Resolved], runtime: Runtime) -> str:
+    """Say where an image that is built, but needs a GPU that this host lacks, can be tested."""
+    for resolved in skipped:
+        if lacks_gpu(resolved) and artifacts.is_built(choices.project, resolved, runtime):
+            return f"{resolved.name} is built, and needs a GPU. {how_to_test_elsewhere(resolved)}"
+    return "`smoke --recipe cpu-source` builds one that needs no GPU."
