@@ -172,3 +172,16 @@ def test_no_class_name_stands_twice():
     sources = [path.read_text() for path in REPOSITORY.glob("src/**/*.py")]
     names = Counter(name for text in sources for name in re.findall(r"^class (\w+)", text, re.MULTILINE))
     assert [name for name, count in names.items() if count > 1] == []
+
+
+def test_sglang_gets_its_key_and_gpus_and_is_not_taken_for_vllm(workspace):
+    two = ("-r", "sglang", "--profile", "two-gpu", "--model", "openai/gpt-oss-120b")
+    assert workspace.run("check", *two, "--gpu", "h100-80gb").stdout.startswith("sglang: not judged\n")
+    script = workspace.run("slurm", *two, env={"OVENPROOF_API_KEY": "planted"}).stdout
+    assert ("--gres=gpu:2" in script, "planted" in script) == (True, False)
+    assert output(need("shellcheck"), "-", input=script) == ""
+
+    workspace.write("bin/sglang", "#!/bin/sh\nprintf '%s\\n' \"$@\"").chmod(0o755)
+    env = {"PATH": f"{workspace.root}/bin:/usr/bin:/bin", "OVENPROOF_API_KEY": "a key"}
+    command = launch_of(workspace.load("sglang")).command("::1", 9)
+    assert output(*command, env=env).splitlines()[-2:] == ["--api-key", "a key"]
