@@ -39,7 +39,7 @@ sources:
       VLLM_TARGET_DEVICE: cuda
       VLLM_CUTLASS_SRC_DIR: /opt/cutlass
       CMAKE_ARGS: -DCUTLASS_INCLUDE_DIR=/opt/cutlass/include -DCUTLASS_TOOLS_UTIL_INCLUDE_DIR=/opt/cutlass/tools/util/include
-    gib_per_job: 2
+    gib_per_job: 3  # Two files need that much. Most need less than 1.
 resolve:
   exclude:
     # Kernel libraries that Triton attention and Marlin do without.

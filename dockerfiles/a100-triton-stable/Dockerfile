@@ -103,7 +103,7 @@ RUN --mount=type=secret,id=host \
     export PATH="/usr/lib/ccache:$PATH" CCACHE_DIR=/var/cache/ccache CCACHE_MAXSIZE=20G CCACHE_NOHASHDIR=true; \
     export CMAKE_BUILD_TYPE=Release TORCH_CUDA_ARCH_LIST=8.0 CMAKE_CUDA_COMPILER_LAUNCHER=ccache SETUPTOOLS_SCM_PRETEND_VERSION=0.35.0 VLLM_TARGET_DEVICE=cuda VLLM_CUTLASS_SRC_DIR=/opt/cutlass 'CMAKE_ARGS=-DCUTLASS_INCLUDE_DIR=/opt/cutlass/include -DCUTLASS_TOOLS_UTIL_INCLUDE_DIR=/opt/cutlass/tools/util/include'; \
     export CCACHE_COMPILERCHECK=content CCACHE_NAMESPACE="$NVCC_PREPEND_FLAGS$NVCC_APPEND_FLAGS"; \
-    MAX_JOBS="${MAX_JOBS:-$(/tools/jobs 2)}"; \
+    MAX_JOBS="${MAX_JOBS:-$(/tools/jobs 3)}"; \
     export MAX_JOBS; \
     echo "Compiling with $MAX_JOBS jobs"; \
     ccache --zero-stats; \

@@ -4,6 +4,7 @@ import json
 
 import pytest
 
+from support.cluster_user import ordinary_user
 from support.containers import inside, inspect
 from support.programs import output
 from support.serving import FAULTY_SERVER, MOUNTED, eventually, free_port, get, launch_in, write_mounts
@@ -71,3 +72,20 @@ def test_an_image_that_cannot_serve_says_why(faulty_project, tool, image, settin
     image = image or workspace.json("build", "-r", name)["tag"]
     result = workspace.json("smoke", "--image", image, "--model", "tiny", "--set", setting, status=1)
     assert words in json.dumps(result)
+
+
+@pytest.mark.slow
+def test_a_sif_from_the_definition_has_the_same_search_path(name):
+    recipe = {
+        "base": "debootstrap:trixie",
+        "prepend": {"PATH": ["/opt/a b"]},
+        "run": ['echo "$PATH" >/built-with'],
+    }
+    with ordinary_user() as user:
+        theirs = user.workspace()
+        sif = theirs.json("build", "-r", theirs.recipe(name, recipe), "--builder", "apptainer")["tag"]
+        show = ("sh", "-c", 'cat /built-with; echo "$PATH"')
+        paths = user.run(
+            "apptainer", "exec", "--unsquash", "--cleanenv", theirs.root / sif, *show
+        ).stdout.splitlines()
+    assert [path.startswith("/opt/a b:/") for path in paths] == [True, True]

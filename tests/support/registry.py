@@ -14,7 +14,7 @@ from support.programs import need, output
 from support.serving import eventually, free_port
 
 USER, PASSWORD = "publisher", "planted-registry-password"
-MANIFESTS = "application/vnd.oci.image.manifest.v1+json, application/vnd.docker.title.manifest.v2+json"
+MANIFESTS = "application/vnd.oci.image.manifest.v1+json, application/vnd.docker.distribution.manifest.v2+json"
 
 
 def _basic(password):

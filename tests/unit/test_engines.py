@@ -9,6 +9,7 @@ from collections import Counter
 import pytest
 from hypothesis import HealthCheck, given, settings
 
+from ovenproof.engines import server_of
 from ovenproof.engines.base.flags import words
 from ovenproof.engines.vllm import spelled
 from ovenproof.recipe import nodes
@@ -74,9 +75,9 @@ def test_check_and_the_job_agree_on_forward_compatibility(workspace, setting):
 
 
 def test_a_command_is_filled_in_and_gets_the_flags(workspace, ours):
-    resolved = workspace.load(ours, "serve.args={fast: true, slow: false, text: '{host}'}")
+    resolved = workspace.load(ours, "serve.args={fast: true, slow: false, text: '{host}', flash: off}")
     assert launch_of(resolved).command("::1", 80) == [
-        *("my-server", "/model", "--listen=::1:80", "{other}", "--fast", "--text", "{host}")
+        *("my-server", "/model", "--listen=::1:80", "{other}", "--fast", "--text", "{host}", "--flash", "off")
     ]
     assert output(need("shellcheck"), "-", input=workspace.run("slurm", "-r", ours).stdout) == ""
 
@@ -121,6 +122,11 @@ def test_what_an_engine_cannot_do_is_refused_by_name(workspace, ours):
     adapter = ("--set", "serve.adapters.sql=/sql")
     assert "cannot serve serve.adapters" in workspace.error("slurm", "-r", "cpu-transformers", *adapter)
     assert "[mount-unused]" in workspace.run("check", "-r", ours, *adapter).stdout
+    on_the_hub = ("--claim", "models", "--set", "serve.draft=acme/small")
+    assert "cannot be told to download" in workspace.error("k8s", "-r", ours, *on_the_hub)
+    assert "Write serve.model" in workspace.error(
+        "slurm", "-r", "sglang", "--set", "serve.args.model-path=/a"
+    )
     assert "no canary for my-server" in workspace.error("smoke", "-r", ours, "--canary")
     keyed = workspace.error("serve", "-r", ours, "--print-command", env={"OVENPROOF_API_KEY": "k"})
     assert "my-server has no authentication" in keyed
@@ -185,3 +191,8 @@ def test_sglang_gets_its_key_and_gpus_and_is_not_taken_for_vllm(workspace):
     env = {"PATH": f"{workspace.root}/bin:/usr/bin:/bin", "OVENPROOF_API_KEY": "a key"}
     command = launch_of(workspace.load("sglang")).command("::1", 9)
     assert output(*command, env=env).splitlines()[-2:] == ["--api-key", "a key"]
+
+
+@pytest.mark.parametrize(("recipe", "layout"), [("vllm-openai", "preferred"), ("rocm7", "unwanted")])
+def test_only_a_vllm_that_finds_mistrals_layout_gets_it(workspace, recipe, layout):
+    assert server_of(workspace.load(recipe).recipe).mistral_layout({}) == layout

@@ -8,13 +8,15 @@ import pytest
 import yaml
 from unit.test_check_helpers import checker, serious, spelled
 
-from ovenproof.proof.subject import serve_key, stand_ins
+from ovenproof.proof.probe.facts import amended
+from ovenproof.proof.subject import serve_key, stand_ins, stand_ins_now, subject_of
 from ovenproof.recipe.site import Site
 from ovenproof.render.plan import plan
 from ovenproof.run.launch import launch
+from ovenproof.run.runtimes import Artifact
 from ovenproof.ship import packing
 from support.programs import need, output
-from support.serving import write_adapter, write_model, write_snapshot
+from support.serving import launch_of, write_adapter, write_model, write_snapshot
 
 SERVE = {
     "model": "../tiny",
@@ -167,6 +169,16 @@ def test_a_file_of_flags_in_the_image_is_read_and_not_mounted_again(workspace):
         ("--set serve.adapters.sql=./llama", ["error model-path-not-visible"]),
         ("--set serve.draft=./absent", ["warning model-path-not-visible"]),
         ("--set 'serve.mounts={path: ./absent, to: /data}'", ["warning mount-path-missing"]),
+        ("--set 'serve.mounts={path: ./llama, to: /data}' +chat-template=/data/config.json", []),
+        (
+            "--set 'serve.mounts={path: ./llama, to: /data}' +chat-template=/data/t",
+            ["warning mount-path-missing"],
+        ),
+        ("--model llama/model.safetensors", ["error model-path-not-visible"]),
+        (
+            "--set serve.draft=./llama '+speculative-config={a: 1}' +speculative-config.a.b=1",
+            ["error launch-refused"],
+        ),
         ("--set serve.draft=a/b/c", ["error launch-refused"]),
     ],
 )
@@ -257,3 +269,37 @@ def test_a_bundle_takes_one_format_from_the_cache(workspace, monkeypatch):
 )
 def test_a_bundle_makes_its_cheap_checks_before_it_builds(workspace, words, message):
     assert message in workspace.error("bundle", *words, env={"PATH": str(workspace.root)})
+
+
+def test_a_verdict_proves_only_the_weights_and_flags_that_it_had(workspace, ours):
+    resolved = workspace.load(ours)
+    tested = subject_of(resolved, launch_of(resolved), "docker", Artifact("image", "id"))
+    assert stand_ins_now(tested, resolved.recipe.serve) == ()
+    later = workspace.load(ours, "serve={draft: acme/other, adapters: {new: acme/new}}")
+    assert stand_ins_now(tested, later.recipe.serve) == ("draft", "adapter")
+    other_file = [["/flags/config.yaml", "/a/flags.yaml", "/a/flags.yaml"]]
+    assert amended(tested.model_dump(), other_file, more_flags=False)["serve_key"] == "other"
+
+
+@pytest.mark.parametrize(
+    ("written", "given", "expected"),
+    [
+        ("<give --model>", "/tiny", ("model",)),
+        ("acme/tiny:Q8_0", "/hub/models--acme--tiny/snapshots/abc/tiny-q8_0.gguf", ()),
+        ("acme/tiny:Q8_0", "/hub/models--acme--tiny/snapshots/abc/tiny-q4_0.gguf", ("model",)),
+        ("acme/tiny/tiny-q8_0.gguf", "/scratch/tiny-q8_0.gguf", ()),
+    ],
+)
+def test_which_given_model_is_the_recipes_own(workspace, written, given, expected):
+    name = workspace.recipe("one", {"base": "any", "serve": {"model": written}})
+    assert stand_ins(workspace.load(name, f"serve.model={given}")) == expected
+
+
+def test_two_adapters_never_share_a_folder_of_the_sites(workspace, ours):
+    twins = (
+        "--set",
+        "serve.adapters={a: one/lora, b: two/lora}",
+        "--site",
+        workspace.write("s.yaml", "models: /store"),
+    )
+    assert "would both be /store/lora" in workspace.error("slurm", "-r", ours, *twins)

@@ -24,7 +24,14 @@ BUILD = (
     packages.tritons,
     secrets.in_image,
 )
-LAUNCH = (mounts.usable, mounts.unmounted_paths, mounts.hub_ids, secrets.in_launch, secrets.in_command)
+LAUNCH = (
+    mounts.usable,
+    mounts.unmounted_paths,
+    mounts.absent_from_mounts,
+    mounts.hub_ids,
+    secrets.in_launch,
+    secrets.in_command,
+)
 HARDWARE = (hardware.cards, hardware.driver)
 
 

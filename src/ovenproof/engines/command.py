@@ -27,6 +27,12 @@ class GivenCommand(Server):
                 f"{self.title} would download {order.model} itself, and cannot be told the revision.",
                 "`fetch` the model, and give its folder as --model.",
             )
+        for weights in (*order.adapters.values(), *filter(None, [order.draft])):
+            if not weights.startswith("/"):
+                raise OvenproofError(
+                    f"{self.title} cannot be told to download the adapter or draft {weights}.",
+                    "`fetch` it first, and where the server runs elsewhere, give its path in the recipe.",
+                )
         values = {"model": order.model, "name": order.name, "host": host, "port": port}
         filled = [PLACEHOLDER.sub(lambda found: values[found[1]], word) for word in self.engine.command]
         return [*filled, *words(without_false(order.flags)), *order.more_words]

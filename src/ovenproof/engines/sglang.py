@@ -6,6 +6,7 @@ from pydantic import JsonValue
 
 from ovenproof.engines.base.flags import Arguments, items, size, text, without_false, words
 from ovenproof.engines.base.server import API_KEY, Order, Server
+from ovenproof.system.errors import OvenproofError
 
 # Each kind of parallelism, under the names that its parser takes.
 TENSOR = ("tp-size", "tensor-parallel-size", "tp")
@@ -29,6 +30,8 @@ class Sglang(Server):
     one_node_env = {"SGLANG_HOST_IP": "127.0.0.1", "GLOO_SOCKET_IFNAME": "lo", "NCCL_SOCKET_IFNAME": "lo"}
 
     def command(self, order: Order, host: str, port: str) -> list[str]:
+        if "model-path" in order.flags:
+            raise OvenproofError("ovenproof sets --model-path itself.", "Write serve.model.")
         flags: dict[str, JsonValue] = {
             "model-path": order.model,
             "served-model-name": self.client_name(order),

@@ -27,6 +27,7 @@ FORWARD_COMPATIBILITY = "VLLM_ENABLE_CUDA_COMPATIBILITY"
 SPECULATION = "speculative-config"
 DRAFTED_TOKENS = 5
 
+FIRST_TO_FIND_MISTRALS = Version("0.12.0")
 FIRST_WITH_NNODES = Version("0.11.1")
 _BY_ITSELF = """\
 [ "$RANK" = 0 ] || set -- "$@" --headless
@@ -153,15 +154,19 @@ class Vllm(Server):
         formats = {str(flags.get(flag, "auto")) for flag in ("config-format", "load-format")}
         if "mistral" in formats:
             return "needed"
-        return "preferred" if formats == {"auto"} and flags.get("tokenizer-mode") != "hf" else "unwanted"
+        is_left_to_it = formats == {"auto"} and flags.get("tokenizer-mode") != "hf"
+        return "preferred" if is_left_to_it and not self._is_before(FIRST_TO_FIND_MISTRALS) else "unwanted"
 
     def bridges_old_driver(self, env: Mapping[str, str]) -> bool:
         return env.get(FORWARD_COMPATIBILITY, "").lower() in ("1", "true")
 
     def across_nodes(self) -> str:
-        version = self.engine.version or self.engine.based_on
-        through_ray = version is not None and Version(version) < FIRST_WITH_NNODES
+        through_ray = self._is_before(FIRST_WITH_NNODES)
         return 'export VLLM_HOST_IP="$ADDRESS"\n' + (_THROUGH_RAY if through_ray else _BY_ITSELF)
+
+    def _is_before(self, release: Version) -> bool:
+        version = self.engine.version or self.engine.based_on
+        return version is not None and Version(version) < release
 
 
 def spelled(flags: Arguments) -> list[str]:
@@ -193,6 +198,10 @@ def _with_draft(flags: Arguments, order: Order) -> dict[str, JsonValue]:
         section = settings
         for parent in parents:
             section = section.setdefault(parent, {})
+            if not isinstance(section, dict):
+                raise OvenproofError(
+                    f"serve.args.{flag} goes into a value that has no keys.", "Remove one of the two."
+                )
         section[key] = flags[flag]
     others = {flag: value for flag, value in flags.items() if flag not in dotted}
     return {

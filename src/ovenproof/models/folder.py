@@ -61,7 +61,9 @@ class Needs:
             return list(names)
         mistrals = {name for name in weights if name.startswith(MISTRAL_WEIGHTS)}
         others = set(weights) - mistrals
-        takes_mistrals = bool(mistrals) and (not others or self.mistral != "unwanted")
+        takes_mistrals = bool(mistrals) and (
+            not others or (self.mistral != "unwanted" and MISTRAL_CONFIG in names)
+        )
         kept = mistrals if takes_mistrals else others
         indexes = {f"{re.sub(r'-[0-9]+-of-[0-9]+', '', name)}.index.json" for name in kept}
 

@@ -16,8 +16,18 @@ def name_of_path(path: str) -> str:
     return PurePosixPath(path).name
 
 
+def has_tag(file: str, tag: str) -> bool:
+    """Say whether a GGUF file has the quantisation that `OWNER/NAME:TAG` asks for."""
+    tagged = re.fullmatch(rf"(.*[-./])?{re.escape(tag)}(-\d+-of-\d+)?\.gguf", file, re.IGNORECASE)
+    return bool(tagged) and "mmproj" not in file
+
+
 def is_same(one: str, other: str) -> bool:
     """Compare two names. A folder's name has no owner, and so matches a model of any owner."""
+    for tagged, file in ((one, other), (other, one)):
+        repository, colon, tag = tagged.partition(":")
+        if colon and file.lower().startswith(f"{repository.lower()}/"):
+            return has_tag(file, tag)
     if "/" in one and "/" in other:
         return one.lower() == other.lower()
     return one.rpartition("/")[2].lower() == other.rpartition("/")[2].lower()

@@ -6,7 +6,7 @@ from collections.abc import Iterable
 from dataclasses import dataclass
 from pathlib import Path
 
-from ovenproof.models.naming import name_of_path
+from ovenproof.models.naming import has_tag, name_of_path
 from ovenproof.models.wholeness import GGUF
 from ovenproof.recipe.serving import Serve
 from ovenproof.system.errors import OvenproofError
@@ -55,8 +55,7 @@ class HubModel:
         """Return the repository's files that fit `choice`."""
         if self.choice.startswith("/"):
             return [name for name in names if name == self.choice[1:]]
-        tagged = re.compile(rf"(.*[-./])?{re.escape(self.choice[1:])}(-\d+-of-\d+)?\.gguf", re.IGNORECASE)
-        return [name for name in names if tagged.fullmatch(name) and "mmproj" not in name]
+        return [name for name in names if has_tag(name, self.choice[1:])]
 
     def snapshot(self) -> Path:
         """Return where the Hugging Face cache would have this revision."""

@@ -36,6 +36,8 @@ class Fault(NamedTuple):
 def faults(path: Path, layout: Layout) -> list[Fault]:
     """Return what is wrong with a model's folder, or with its one GGUF file."""
     if not path.is_dir():
+        if path.suffix != GGUF and path.suffix in FORMATS:
+            return [Fault("it is one file of a model, and not a GGUF file", remedy="Give its folder.")]
         return [*split_gguf(path.name), *_damaged(path, GGUF)]
     names = [file.name for file in sorted(path.iterdir())]
     found = absences(names, layout)

@@ -6,9 +6,7 @@ from pathlib import Path
 
 from pydantic import ValidationError
 
-from ovenproof.models.naming import is_same
-from ovenproof.models.reference import parse
-from ovenproof.proof.subject import serve_key
+from ovenproof.proof.subject import serve_key, stand_ins_now
 from ovenproof.proof.verdict import Verdict
 from ovenproof.recipe.schema import Recipe
 from ovenproof.system.errors import OvenproofError
@@ -77,15 +75,10 @@ def read(reports: Path) -> list[Verdict]:
 
 
 def as_of_now(verdict: Verdict, recipe: Recipe) -> Verdict:
-    """Another model in the recipe rebuilds nothing, but makes a stand-in of the one that was tested."""
-    wanted = recipe.profiles.get(verdict.profile or "", recipe.serve).model
-    if (
-        not (wanted and verdict.model)
-        or "model" in verdict.stand_ins
-        or is_same(parse(wanted).name, verdict.model)
-    ):
-        return verdict
-    return verdict.model_copy(update={"stand_ins": ("model", *verdict.stand_ins)})
+    """Other weights in the recipe rebuild nothing, but make stand-ins of those that were tested."""
+    outdated = stand_ins_now(verdict, recipe.profiles.get(verdict.profile or "", recipe.serve))
+    added = [part for part in outdated if part not in verdict.stand_ins]
+    return verdict.model_copy(update={"stand_ins": (*added, *verdict.stand_ins)}) if added else verdict
 
 
 def of_image(verdicts: Iterable[Verdict], image_id: str) -> Evidence:

@@ -12,6 +12,7 @@ from ovenproof.proof.verdict import Mounted, Subject
 from ovenproof.recipe import flags_file
 from ovenproof.recipe.resolved import Resolved
 from ovenproof.recipe.schema import Recipe
+from ovenproof.recipe.serving import ADAPTERS, DRAFT, Serve
 from ovenproof.run.launch import Launch
 from ovenproof.run.runtimes import Artifact
 from ovenproof.system.errors import OvenproofError
@@ -97,10 +98,30 @@ def settings_for_url(resolved: Resolved, url: str, model: str | None, wait: int)
     return probe_settings(resolved.recipe, subject, None, root) | {"model": model, "start_timeout": wait}
 
 
+def stand_ins_now(verdict: Subject, serve: Serve) -> tuple[str, ...]:
+    """Return the weights that a recipe names today, and that an earlier test did not have."""
+    tested = {mount.to: mount.name for mount in verdict.mounts}
+    adapters = serve.adapters.items()
+    is_own = {
+        "model": verdict.model is None or _is_named(serve.model, verdict.model),
+        "draft": _is_named(serve.draft, tested.get(str(DRAFT))),
+        "adapter": all(_is_named(adapter, tested.get(str(ADAPTERS / name))) for name, adapter in adapters),
+    }
+    return tuple(part for part, own in is_own.items() if not own)
+
+
 def _is_own(written: str | None, chosen: str | None) -> bool:
-    if written is None or written == chosen:
+    return written == chosen or _is_named(written, chosen and parse(chosen).name)
+
+
+def _is_named(written: str | None, name: str | None) -> bool:
+    """Say whether a recipe's model has this name. A recipe that names none takes any."""
+    if written is None:
         return True
-    return chosen is not None and is_same(parse(written).name, parse(chosen).name)
+    try:
+        return name is not None and is_same(parse(written).name, name)
+    except OvenproofError:  # It is a placeholder, for --model to replace.
+        return False
 
 
 def _root(url: str) -> str:

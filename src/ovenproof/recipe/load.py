@@ -9,7 +9,7 @@ from functools import reduce
 from pathlib import Path
 
 from ovenproof.recipe import catalogue, lock, nodes
-from ovenproof.recipe.keys import at, conform
+from ovenproof.recipe.keys import KeyPath, at, conform
 from ovenproof.recipe.locked import LockFile
 from ovenproof.recipe.merge import merge
 from ovenproof.recipe.nodes import Node
@@ -50,6 +50,8 @@ def _resolve(
     overrides = [_override(assignment, problems) for assignment in sets]
     files = reduce(merge, layers, layers[-1].holding({}))
     tree = reduce(merge, overrides, files)
+    if tree.at("engine", "name").value == "command":
+        files, tree, overrides = _with_words(files), _with_words(tree), list(map(_with_words, overrides))
     recipe = written = validate(Recipe, _with_whole_profiles(tree, overrides), problems)
     if overrides:
         with suppress(InputError):  # A file that is whole only with --set has nothing to differ from.
@@ -64,6 +66,15 @@ def _resolve(
             profile: _empty_flags([*layers, *overrides], profile) for profile in (None, *recipe.profiles)
         },
     )
+
+
+def _with_words(node: Node, path: KeyPath = ()) -> Node:
+    """Keep `on` and `off` as words. An unknown server may want them, as in `--flash-attn off`."""
+    if at(path, "serve.args.*"):
+        return replace(node, tag="str") if str(node.value).lower() in ("on", "off") else node
+    if not isinstance(node.value, dict):
+        return node
+    return replace(node, value={key: _with_words(child, (*path, key)) for key, child in node.value.items()})
 
 
 def _empty_flags(layers: Sequence[Node], profile: str | None) -> tuple[str, ...]:

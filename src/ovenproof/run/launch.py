@@ -70,6 +70,7 @@ def launch(
     wanted = mounts_of(recipe)
     server.command(order_of(recipe, wanted), "", "")  # What it refuses must not wait for a download.
     sources = {mount: placement.locate(mount) for mount in wanted}
+    _refuse_shared_sources(sources)
     downloaded = [mount for mount in wanted if sources[mount] is None and placement.lets_server_download]
     order = order_of(recipe, wanted, downloaded, more_words)
     gpus = gpus_needed(recipe)
@@ -125,6 +126,21 @@ def order_of(
 
 def api_key(server: Server) -> str:
     return os.environ.get(API_KEY) or os.environ.get(server.key_variable or API_KEY, "")
+
+
+def _refuse_shared_sources(sources: Mapping[Mount, Path | None]) -> None:
+    """A site's store and a claim go by short names, so two different things can end up as one."""
+    first: dict[Path, Mount] = {}
+    for mount, source in sources.items():
+        other = first.setdefault(source, mount) if source else mount
+        if other.origin != mount.origin and source not in (
+            other.origin.on_this_host(),
+            mount.origin.on_this_host(),
+        ):
+            raise OvenproofError(
+                f"{other.key} and {mount.key} would both be {source} where the server runs.",
+                "Give one of them as a path with another name.",
+            )
 
 
 def _default_variables(recipe: Recipe, server: Server, *, nodes: int, downloads: bool) -> dict[str, str]:

@@ -120,10 +120,17 @@ def with_site_copies(resolved: Resolved) -> Resolved:
     if site is None:
         return resolved
 
-    def chosen(written: str) -> str:
+    def in_its_store(written: str) -> Path | None:
         origin = parse(written)
-        copy = in_store(site, origin) if isinstance(origin, HubModel) else None
-        return str(copy) if copy and copy.exists() else written
+        return in_store(site, origin) if isinstance(origin, HubModel) else None
+
+    named = {serve.model, serve.draft, *serve.adapters.values()}
+    copies = {written: in_its_store(written) for written in named if written}
+
+    def chosen(written: str) -> str:
+        copy = copies[written]
+        is_unambiguous = list(copies.values()).count(copy) == 1
+        return str(copy) if copy and copy.exists() and is_unambiguous else written
 
     model = serve.model and chosen(serve.model)
     changes = {

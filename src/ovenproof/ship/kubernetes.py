@@ -2,7 +2,6 @@
 
 import re
 from dataclasses import dataclass
-from pathlib import Path
 from typing import Any
 
 import yaml
@@ -10,7 +9,6 @@ import yaml
 from ovenproof.recipe.serving import CACHE, Scale
 from ovenproof.run.address import ALL_INTERFACES, DEFAULT_PORT
 from ovenproof.run.launch import Launch
-from ovenproof.run.mounts import Mount
 from ovenproof.system.errors import OvenproofError
 from ovenproof.system.output import say
 
@@ -61,7 +59,6 @@ class Deployment:
             raise OvenproofError(f"'{self.claim}' cannot name a claim.", "`kubectl get pvc` lists the names.")
         if re.search(r"\s|://", self.image):
             raise OvenproofError(f"'{self.image}' is not an image's name.", "Write it as HOST/PATH/NAME:TAG.")
-        self._check_names_on_claim()
         if self.image_is_local:
             say(f"warning: no cluster can pull {self.image}. Run `publish` first, or give --image.")
         if not self.claim:
@@ -76,15 +73,6 @@ class Deployment:
             say(f"warning: {server.title} has no authentication, so whatever reaches the service can use it.")
         elif self.public and server.unguarded_routes:
             say(f"warning: {server.unguarded_routes}")
-
-    def _check_names_on_claim(self) -> None:
-        first: dict[Path | None, Mount] = {}
-        for mount, name in self.launch.mounts.items():
-            other = first.setdefault(name, mount)
-            if other.origin != mount.origin:
-                raise OvenproofError(
-                    f"{other.key} and {mount.key} would both be {name} on the volume.", "Rename one of them."
-                )
 
 
 def plain(deployment: Deployment) -> list[Manifest]:

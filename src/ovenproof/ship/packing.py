@@ -10,6 +10,7 @@ from ovenproof.recipe.site import Site
 from ovenproof.run.launch import Launch
 from ovenproof.run.mounts import Mount
 from ovenproof.run.placement import Fetched, OnCluster
+from ovenproof.system.output import say
 
 OTHER_MOUNTS = "mounts"
 
@@ -45,6 +46,8 @@ def copies(launch: Launch) -> dict[str, Path]:
             files |= {
                 str(place / name): file for name, file in _files(mount, Fetched().locate(mount)).items()
             }
+        elif place:
+            say(f"note: {mount.title} is not in the bundle. The job expects it at {place} on the cluster.")
     return files
 
 

@@ -73,6 +73,23 @@ def unmounted_paths(case: Case) -> Iterator[Finding]:
         yield Finding("path-not-mounted", severity, message, fix, place)
 
 
+def absent_from_mounts(case: Case) -> Iterator[Finding]:
+    """Find a file that the server must read, and that the mounted folder on this host lacks."""
+    inputs = [
+        (flag, PurePosixPath(text))
+        for flag, text in _texts(case)
+        if flag in server_of(case.recipe).input_flags
+    ]
+    for flag, path in inputs:
+        holders = [mount for mount in case.recipe.serve.mounts if path.is_relative_to(mount.target)]
+        mount = max(holders, key=lambda holder: len(holder.target.parts), default=None)
+        if mount and mount.path.is_dir() and not _exists(str(mount.path / path.relative_to(mount.target))):
+            message = f"--{flag} names {path}, but {mount.path}, which is mounted there, has no such file."
+            yield Finding(
+                "mount-path-missing", "warning", message, place=f"serve.args.{flag.partition('.')[0]}"
+            )
+
+
 def hub_ids(case: Case) -> Iterator[Finding]:
     """Find a repository that the server would have to download while it is offline."""
     downloads = case.target.may_download and any(

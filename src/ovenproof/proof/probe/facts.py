@@ -26,7 +26,8 @@ def amended(about: dict[str, Any], given: list[list[str]], more_flags: bool) -> 
         # Another model's answers prove nothing about this recipe.
         if mount["role"] in ("model", "draft", "adapter") and mount["role"] not in stand_ins:
             stand_ins.append(mount["role"])
-    serve_key = "other" if more_flags else about["serve_key"]
+    other_files = [mount for mount in mounts if mount["role"] == "config" and mount["to"] in sources]
+    serve_key = "other" if more_flags or other_files else about["serve_key"]
     return {**about, "mounts": mounts, "stand_ins": stand_ins, "serve_key": serve_key}
 
 
