@@ -13,7 +13,7 @@ from ovenproof.advice.check.case import Case
 from ovenproof.advice.judge import judge
 from ovenproof.advice.vllm import releases
 from ovenproof.advice.vllm.case import VllmCase
-from ovenproof.engines.base.flags import words
+from ovenproof.engines.vllm import spelled
 from ovenproof.recipe import selection
 from ovenproof.system.project import Project
 from support.programs import need, output
@@ -103,7 +103,7 @@ def real(request, tmp_path_factory):
         if "No solution found" in result.stderr:
             pytest.skip(f"vLLM {version} has no wheel for this Python and platform")
         assert result.returncode == 0, result.stderr
-        lines = json.dumps([words(args) for args in cases_of(version)[1]])
+        lines = json.dumps([spelled(args) for args in cases_of(version)[1]])
         answer = output(python, "-c", ASK_THE_PARSER, input=lines, env=os.environ | {"HF_HUB_OFFLINE": "1"})
     finally:
         shutil.rmtree(folder)  # Some 10 GB.
