@@ -13,7 +13,7 @@ run:
   - |
     export RATTLER_CACHE_DIR=/tmp/rattler
     python3 - <<'END'
-    import asyncio, rattler
+    import asyncio, os, rattler
 
     async def install():
         host = rattler.VirtualPackage.detect()
@@ -21,6 +21,7 @@ run:
         await rattler.install(packages, "/opt/llama.cpp", show_progress=False)
 
     asyncio.run(install())
+    os._exit(0)  # Its threads may crash Python while that shuts down.
     END
     rm -rf /tmp/rattler /root/.cache/rattler
 verify:

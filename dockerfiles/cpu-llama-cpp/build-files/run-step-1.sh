@@ -1,6 +1,6 @@
 export RATTLER_CACHE_DIR=/tmp/rattler
 python3 - <<'END'
-import asyncio, rattler
+import asyncio, os, rattler
 
 async def install():
     host = rattler.VirtualPackage.detect()
@@ -8,5 +8,6 @@ async def install():
     await rattler.install(packages, "/opt/llama.cpp", show_progress=False)
 
 asyncio.run(install())
+os._exit(0)  # Its threads may crash Python while that shuts down.
 END
 rm -rf /tmp/rattler /root/.cache/rattler
