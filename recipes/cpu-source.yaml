@@ -25,11 +25,11 @@ resolve:
   exclude: [datasets, intel-extension-for-pytorch, intel-openmp, torchaudio]
 env:
   USE_LIBUV: 0  # Debian's torch is built without it
+  TORCHDYNAMO_DISABLE: 1  # A request for log-probabilities would call a C++ compiler, and end the server.
 verify:
   imports: [vllm._C, vllm.entrypoints.openai.api_server]
 serve:
   env:
     VLLM_CPU_OMP_THREADS_BIND: all
-    TORCHDYNAMO_DISABLE: 1  # A request for log-probabilities would call a C++ compiler, and end the server.
   args:
     enable-prefix-caching: false

@@ -137,6 +137,7 @@ RUN --mount=type=secret,id=host \
     [ "$(uname -m)" = x86_64 ] || { echo "The lock is for x86_64: run lock --fresh." >&2; exit 1; }; \
     /tools/uv pip install --compile-bytecode --no-deps -r /opt/ovenproof/locked/packages.txt || { echo "If a locked file has changed or is gone, run lock to mend a kept folder, or else lock --fresh." >&2; exit 1; }
 ENV USE_LIBUV="0"
+ENV TORCHDYNAMO_DISABLE="1"
 COPY ["build-files/records", "/opt/ovenproof"]
 RUN set -e; echo "==> Verify the image"; \
     python3 /opt/ovenproof/verify.py vllm vllm; \

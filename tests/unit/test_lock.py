@@ -238,3 +238,14 @@ def test_a_lock_outlasts_the_correction_of_a_built_in_recipe(workspace, parent, 
     lock = Lock(recipe=key_digests(recipe) | {key: released}, files=locked_files(recipe))
     workspace.write("recipes/mine.lock", lock.text())
     assert workspace.load("mine").lock_fault is None
+
+
+def test_a_lock_outlasts_a_variable_that_a_built_in_recipe_has_gained(workspace):
+    recipe = workspace.load(workspace.recipe("mine", {"extends": "cpu-source", "env": {"A": "b"}})).recipe
+    released = recipe.model_copy(update={"env": {"USE_LIBUV": "0", "A": "b"}})
+    workspace.write(
+        "recipes/mine.lock", Lock(recipe=key_digests(released), files=locked_files(recipe)).text()
+    )
+    assert workspace.load("mine").lock_fault is None
+    workspace.recipe("mine", {"extends": "cpu-source", "env": {"A": "c"}})
+    assert "env" in str(workspace.load("mine").lock_fault)

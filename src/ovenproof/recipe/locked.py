@@ -33,6 +33,7 @@ _CORRECTIONS = {
     ("accelerator.archs", "37d2be6cd2a4744a", "48d24cda4593ccb9"),  # vllm-openai has no code for 11.0.
     ("engine", "b76759025187a85b", "44136fa355b3678a"),  # The package in rocm7 is not version 0.10.1.
 }
+_ADDED_VARIABLES = {"TORCHDYNAMO_DISABLE"}  # The same, for what cpu-source has gained.
 
 
 class LockedRecipe(Recipe):
@@ -124,6 +125,9 @@ def with_pins(recipe: Recipe, lock: Lock) -> LockedRecipe:
 def _changed_digests(recipe: Recipe, lock: Lock) -> set[str]:
     now = key_digests(recipe)
     changed = {key for key, _ in now.items() ^ lock.recipe.items()}
+    earlier_env = {name: value for name, value in recipe.env.items() if name not in _ADDED_VARIABLES}
+    if digest(earlier_env) == lock.recipe.get("env"):
+        changed.discard("env")
     return {key for key in changed if (key, lock.recipe.get(key), now.get(key)) not in _CORRECTIONS}
 
 
