@@ -22,6 +22,7 @@ from support.serving import (
     AWKWARD,
     MOUNTED,
     eventually,
+    faulty_recipe,
     free_port,
     get,
     launch_in,
@@ -159,6 +160,23 @@ def test_a_sif_that_another_run_has_replaced_is_not_tested(faulty_project, tool)
         earlier = replace(artifact, sif=replace(artifact.sif, modified_ns=1))
         with pytest.raises(OvenproofError, match="Another run has replaced"):
             runtime.isolated(earlier, launch_of(named), ["true"])
+
+
+def test_an_earlier_script_cannot_lend_its_name_to_a_new_sif(tidy, name, user):
+    write_model(tidy.root / "tiny")
+    tidy.recipe(name, faulty_recipe(env={"FAULT": "wrong"}, serve={"model": "../tiny"}))
+    folder = user.folder() / "bundle"
+    bundle = ("bundle", "-r", name, "--weights", "--out", folder)
+    tidy.run("smoke", "-r", name, status=1)
+    assert "failed its smoke test" in tidy.run(*bundle).stderr
+    (folder / "job.sh").write_text((folder / "job.sh").read_text() + "# edited\n")
+    assert "has had no smoke test" in tidy.run(*bundle, "--set", "env.FAULT=none").stderr
+
+    (script,) = user.own(folder).glob("job.edited-*.sh")
+    user.run("bash", script, "--smoke", cwd=folder)
+    verdict = json.loads(next(folder.glob("runs/*/verdict.json")).read_text())
+    ran = output("sha256sum", folder / f"{name}.sif").split()[0]
+    assert (verdict["passed"], verdict["sif_sha256"], verdict["image_id"]) == (True, ran, None)
 
 
 def test_a_job_serves_announces_itself_and_cleans_up_on_scancel(ship, slurm, user, cache):

@@ -27,7 +27,7 @@ def llama(tmp_path_factory, tool):
 
 
 def answers(verdict):
-    return {check["name"]: "Lisbon" in check["answer"] for check in verdict["checks"][1:]}
+    return {check["name"]: "Lisbon" in check["answer"] for check in verdict["checks"][1:4]}
 
 
 RIGHT = {"completions": True, "chat": True, "stream": True}

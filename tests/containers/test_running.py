@@ -8,9 +8,19 @@ from pathlib import Path
 
 import pytest
 
+from ovenproof.models.files import fingerprint
 from support.containers import containers
 from support.programs import output
-from support.serving import AWKWARD, eventually, free_port, get, launch_in, write_snapshot
+from support.serving import (
+    AWKWARD,
+    eventually,
+    faulty_recipe,
+    free_port,
+    get,
+    launch_in,
+    write_model,
+    write_snapshot,
+)
 
 
 @pytest.fixture
@@ -61,22 +71,43 @@ def test_a_failed_smoke_test_names_the_cause(faulty_project, tool):
     )
 
 
+def test_an_image_that_works_only_as_root_fails_unless_its_pod_is_root_too(tidy, name):
+    write_model(tidy.root / "tiny")
+    recipe = faulty_recipe(run=["chmod 700 /usr/local/bin/vllm"], serve={"model": "../tiny"})
+    tidy.recipe(name, recipe)
+    assert "It ran as user 65534, as a pod would" in tidy.error("smoke", "-r", name)
+    assert "failed its smoke test under" in tidy.run("k8s", "-r", name, "--claim", "c").stderr
+
+    tidy.recipe(name, recipe | {"user": "root"})
+    assert tidy.json("smoke", "-r", name)["verdicts"][0]["user"] == 0
+    printed = tidy.run("k8s", "-r", name, "--claim", "c")
+    assert ("runAsUser" in printed.stdout, "without a test" in printed.stderr) == (False, False)
+
+
+def test_the_server_sees_the_fingerprint_that_the_host_does(smoke, tmp_path):
+    snapshot = write_snapshot(tmp_path / "hub")
+    (mount,) = smoke("--model", snapshot)["mounts"]
+    assert (mount["fingerprint"], mount["commit"]) == (fingerprint(snapshot), snapshot.name)
+
+
 def test_a_container_that_cannot_start_still_gets_a_verdict(smoke):
     verdict = smoke("--set", "serve.container.devices=[/dev/absent]", status=1)
     assert "/dev/absent" in verdict["checks"][0]["fault"]
 
 
 @pytest.mark.parametrize("stop", [signal.SIGINT, signal.SIGTERM, signal.SIGKILL])
-def test_a_stopped_smoke_test_leaves_no_container(faulty_project, smoke, each_tool, stop):
+def test_a_stopped_smoke_test_leaves_no_container_and_no_green_report(faulty_project, smoke, each_tool, stop):
     workspace, name = faulty_project
     log = log_of(faulty_project, f"smoke-{each_tool}")
-    log.unlink(missing_ok=True)
+    smoke("--runtime", each_tool)
+    log.unlink()
     with workspace.start(
         "smoke", "-r", name, "--runtime", each_tool, "--set", "serve.env.FAULT=never-ready"
     ) as run:
         eventually(lambda: "launch: " in log.read_text(), 300, alive=run)
         run.send_signal(stop)
         assert run.wait(60) == (-stop if stop == signal.SIGKILL else 128 + stop)
+    assert list(log.parent.glob(f"{log.stem}.*")) == [log]
     if stop == signal.SIGKILL:  # Nothing can clean up after this one but the next run.
         assert containers(each_tool, name)
         smoke("--runtime", each_tool)

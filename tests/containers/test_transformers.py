@@ -18,7 +18,8 @@ def test_transformers_passes_the_same_smoke_test(checkout, tool):
     (verdict,) = checkout.json("smoke", "--recipe", "cpu-transformers")["verdicts"]
     assert verdict["command"][:2] == ["transformers", "serve"]
     answered = {check["name"] for check in verdict["checks"] if "Lisbon" in check["answer"]}
-    assert answered == {"completions", "chat", "stream"}
+    assert answered >= {"completions", "chat", "stream"}
+    assert {"concurrent", "long-prompt", "sampling"} <= {check["name"] for check in verdict["checks"]}
 
 
 @pytest.mark.full

@@ -1,10 +1,8 @@
 """Real vLLM in real images."""
 
 import json
-import struct
 import subprocess
 
-import numpy
 import openai
 import pytest
 
@@ -68,11 +66,11 @@ def test_an_ordinary_user_can_read_every_file(built):
 def test_smoke_passes_and_names_what_it_tested(checkout, cpu_source):
     (verdict,) = checkout.json("smoke", "--recipe", "cpu-source")["verdicts"]
     assert (verdict["passed"], verdict["image_id"], verdict["stand_ins"]) == (True, cpu_source["id"], [])
-    assert {check["name"] for check in verdict["checks"] if "Lisbon" in check["answer"]} == {
-        "completions",
-        "chat",
-        "stream",
-    }
+    answers = {check["name"]: check["answer"] for check in verdict["checks"]}
+    assert all("Lisbon" in answers[route] for route in ("completions", "chat", "stream"))
+    assert ("Tokyo" in answers["concurrent"], "marmalade" in answers["long-prompt"]) == (True, True)
+    assert ({"sampling", "schema", "logprobs"} <= set(answers), verdict["untried"]) == (True, [])
+    assert (verdict["kind"], verdict["user"]) == ("text", 65534)
     assert verdict["command"][:3] == ["vllm", "serve", "/model"]
     assert verdict["hardware"]["cores"] >= 1
 
@@ -132,52 +130,3 @@ def test_bench_measures_profiles_side_by_side(checkout, cpu_source, tmp_path):
         assert [(load["concurrency"], load["failed"]) for load in verdict["loads"]] == [(1, 0), (4, 0)]
         assert all(load["figures"]["p99_itl_ms"] > 0 for load in verdict["loads"])
     assert (tmp_path / "results.png").read_bytes().startswith(b"\x89PNG")
-
-
-def write_lora(folder, width=576):
-    """Write an adapter for SmolLM2-135M that is strong enough to change any answer."""
-    random, header, content = numpy.random.default_rng(0), {}, b""
-    for layer in range(30):
-        for half, shape in (("A", [8, width]), ("B", [width, 8])):
-            values = random.standard_normal(shape).astype(numpy.float32).tobytes()
-            name = f"base_model.model.model.layers.{layer}.self_attn.q_proj.lora_{half}.weight"
-            header[name] = {
-                "dtype": "F32",
-                "shape": shape,
-                "data_offsets": [len(content), len(content + values)],
-            }
-            content += values
-    text = json.dumps(header).encode()
-    folder.mkdir()
-    (folder / "adapter_model.safetensors").write_bytes(struct.pack("<Q", len(text)) + text + content)
-    config = {"peft_type": "LORA", "r": 8, "lora_alpha": 8, "target_modules": ["q_proj"]}
-    (folder / "adapter_config.json").write_text(json.dumps(config))
-    return folder
-
-
-def test_vllm_serves_an_adapter_a_template_and_a_file_of_flags_from_this_host(checkout, cpu_source, tmp_path):
-    (tmp_path / "chat.jinja").write_text("The capital of Peru is the city of")
-    (tmp_path / "flags.yaml").write_text("served-model-name: ours\nchat-template: /etc/ours/chat.jinja\n")
-    serve = {
-        "adapters": {"noise": str(write_lora(tmp_path / "noise"))},
-        "mounts": [{"path": str(tmp_path / "chat.jinja"), "to": "/etc/ours/"}],
-        "args": {"config": str(tmp_path / "flags.yaml"), "compilation-config.use_inductor": False},
-    }
-    port = free_port()
-    url, quiet = f"http://127.0.0.1:{port}/v1", {"stdout": subprocess.DEVNULL, "stderr": subprocess.DEVNULL}
-    with checkout.start(
-        "serve", "-r", "cpu-source", "--port", port, "--set", f"serve={json.dumps(serve)}", **quiet
-    ) as run:
-        try:
-            models = eventually(lambda: get(f"{url}/models"), 600, alive=run)["data"]
-            client = openai.OpenAI(base_url=url, api_key="none")
-            replies = {
-                model["id"]: client.chat.completions.create(
-                    model=model["id"], messages=QUESTION, max_tokens=8, temperature=0
-                )
-                for model in models
-            }
-        finally:
-            run.terminate()
-    is_lima = {name: "Lima" in reply.choices[0].message.content for name, reply in replies.items()}
-    assert is_lima == {"ours": True, "noise": False}

@@ -26,3 +26,8 @@ def output(*command, **options):
     result = subprocess.run([*map(str, command)], capture_output=True, text=True, check=False, **options)
     assert result.returncode == 0, f"{command}\n{result.stdout}\n{result.stderr}"
     return result.stdout
+
+
+def run_script(script, *words):
+    """Run a job script's text, which is too long to be an argument."""
+    return output("bash", "-s", "--", *words, input=script)

@@ -6,14 +6,14 @@ from typing import get_args
 
 import pytest
 
-from ovenproof.proof import evidence
 from ovenproof.proof.canary import ARCHITECTURES, TOLERANCE
+from ovenproof.proof.evidence import Dossier
 from ovenproof.proof.probe.canary import CanaryChecks
 from ovenproof.proof.probe.inquiry import FaultError
 from ovenproof.proof.verdict import Subject, Verdict
 from ovenproof.recipe.serving import Smoke
 from ovenproof.workflows.canary import of_recipe
-from support.programs import output
+from support.programs import run_script
 from support.serving import launch_of
 
 QUESTION = {
@@ -37,13 +37,14 @@ class Replies:
             "top_logprobs": [{"a": -0.1 + decode, "b": -3.0 + decode, "<7>": -4.0}],
         }
 
-    def completions(self, _prompt):
-        return self.answer, ""
+    context = None
 
-    stream = completions
+    def post(self, _route, _body):
+        return {"choices": [{"text": self.answer, "logprobs": self.logprobs}]}
 
-    def request(self, _route, _body):
-        return json.dumps({"choices": [{"logprobs": self.logprobs}]})
+    def post_for_text(self, _route, _body):
+        chunk = {"choices": [{"text": self.answer, "finish_reason": "stop"}]}
+        return f"data: {json.dumps(chunk)}\n\ndata: [DONE]\n"
 
 
 @pytest.fixture
@@ -54,9 +55,10 @@ def faults(workspace):
         reference = workspace.write("canary.json", json.dumps({"questions": [QUESTION]}))
         settings["reference"] = reference
         found = {}
-        for step in CanaryChecks(settings, replies, [log]).steps():
+        replies.settings, replies.log = {"canary": settings, "chat": False, "max_tokens": 16}, [log]
+        for step in CanaryChecks(replies).steps():
             try:
-                step.judge(*step.ask())
+                step.run()
             except FaultError as fault:
                 found[step.name] = str(fault)
         return found
@@ -155,14 +157,15 @@ def test_a_dense_canary_is_spared_the_settings_of_other_architectures(workspace)
     assert canary.probe_settings(Subject(runtime="docker"))["canary"]["attention_backend"] is None
 
 
-def test_a_failed_canary_is_not_forgotten_beside_a_pass():
+def test_a_failed_canary_is_not_forgotten_beside_a_pass(workspace, capsys):
     def verdict(check, fault, **fields):
         checks = [{"name": check, "fault": fault, "seconds": 1}]
         return Verdict(runtime="docker", image_id="id", passed=not fault, seconds=1, checks=checks, **fields)
 
     canary = verdict("prefill", "the arithmetic is wrong", finished="1", stand_ins=["model"])
     later = [verdict("chat", None, finished="2"), verdict("chat", None, finished="3", stand_ins=["model"])]
-    assert evidence.of_image([canary, *later], "id").failures == [canary]
+    Dossier(workspace.load("cpu-source"), [canary, *later]).of_image("id").require("It", "", unproven=False)
+    assert "It failed its smoke test under docker with a stand-in model at 1" in capsys.readouterr().err
 
 
 def test_a_recipe_can_choose_each_architecture():
@@ -180,7 +183,7 @@ def test_an_engine_without_log_probabilities_is_not_asked_for_them(workspace):
 def test_a_canary_job_tests_and_ends_and_needs_no_weights(workspace, words):
     script = workspace.run("slurm", "-r", "a100-triton-stable").stdout
     show = 'read_options "$@"; spell_server; printf "%s\\n" "$mode${targets[*]}" "${server[*]}" "$settings"'
-    printed = output("bash", "-c", script.replace('main "$@"', show), "job.sh", *words, "--", "--more")
+    printed = run_script(script.replace('main "$@"', show), *words, "--", "--more")
     mode, server, settings = printed.splitlines()
     assert mode == "smoke"
     assert "TRITON_ATTN --max-model-len 512 --num-gpu-blocks-override 2048 " in server

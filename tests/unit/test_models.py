@@ -5,7 +5,8 @@ from http.server import BaseHTTPRequestHandler, ThreadingHTTPServer
 import pytest
 from huggingface_hub import snapshot_download
 
-from ovenproof.models.folder import Needs, files_of
+from ovenproof.models.files import files_of
+from ovenproof.models.folder import Needs
 from ovenproof.models.reference import HubModel, parse
 from ovenproof.recipe.choices import with_model
 from ovenproof.recipe.serving import Serve

@@ -1,4 +1,3 @@
-import json
 import subprocess
 import sys
 from xml.etree import ElementTree
@@ -11,24 +10,30 @@ from ovenproof.proof.subject import probe_settings
 from ovenproof.proof.verdict import Subject, Verdict
 from ovenproof.recipe.schema import Recipe
 from support.faulty_server import Server
-from support.serving import FAULTY_SERVER, free_port, running
+from support.serving import AWKWARD, FAULTY_SERVER, free_port, running
 
 
 def settings(url, **smoke):
     return probe_settings(Recipe(base="any", serve={"smoke": smoke}), Subject(runtime="url"), None, url)
 
 
-def run_probe(*words, **options):
+def run_probe(given, *words, **options):
     """Run the probe's one file as an image does, here with no package but the standard library."""
     command = [sys.executable, "-IS", "-", *words]
     return subprocess.run(
-        command, input=probe_file.source(), capture_output=True, text=True, timeout=60, check=False, **options
+        command,
+        input=probe_file.with_settings(given),
+        capture_output=True,
+        text=True,
+        timeout=60,
+        check=False,
+        **options,
     )
 
 
 def examine(server, **smoke):
     with running(server):
-        return Verdict.model_validate(examination.examine(settings(server.url, **smoke)))
+        return Verdict.model_validate(examination.examine(client.Client(settings(server.url, **smoke))))
 
 
 def faults(verdict):
@@ -39,7 +44,8 @@ def faults(verdict):
 def test_a_right_answer_passes_on_every_route(behaviour):
     verdict = examine(Server(fault=behaviour), responses=True)
     assert verdict.passed
-    assert [check.name for check in verdict.checks] == ["start", "completions", "chat", "stream", "responses"]
+    routes = ["start", "completions", "chat", "stream", "responses"]
+    assert [check.name for check in verdict.checks] == [*routes, "concurrent", "long-prompt", "sampling"]
     assert verdict.model == "stand-in"
 
 
@@ -49,7 +55,7 @@ def test_a_right_answer_passes_on_every_route(behaviour):
         ("wrong", "lacks 'Lisbon'"),
         ("empty", "is empty"),
         ("exclamations", "repeats '!'"),
-        ("loop", "repeats 'It is Lisbon. '"),
+        ("loop", "repeats 'It is Lisbon"),
         ("harmony", "<|channel|> leaked"),
         ("harmony-as-words", "assistantfinal leaked"),
         ("http-500", "HTTP 500"),
@@ -110,10 +116,11 @@ def test_the_room_for_an_answer_fits_the_context(context, tokens):
 def test_a_model_without_chat_is_streamed_over_completions():
     server = Server()
     assert examine(server, chat=False).passed
-    assert [(route, "stream" in body) for route, body in server.requests] == [
+    assert [(route, "stream" in body) for route, body in server.requests[:2]] == [
         ("/v1/completions", False),
         ("/v1/completions", True),
     ]
+    assert {route for route, _ in server.requests} == {"/v1/completions"}
 
 
 @pytest.mark.parametrize(
@@ -136,7 +143,7 @@ def test_the_probe_supervises_a_server_with_the_standard_library_alone(fault, ch
     port = free_port()
     server = [sys.executable, FAULTY_SERVER, "--host", "127.0.0.1", "--port", str(port)]
     # With an hour to start, only noticing the death can end this in time.
-    given = json.dumps(settings(f"http://127.0.0.1:{port}", start_timeout=3600))
+    given = settings(f"http://127.0.0.1:{port}", start_timeout=3600)
     result = run_probe(given, "--", *server, env={"FAULT": fault})
     verdict = Verdict.model_validate_json(result.stdout)
     assert faults(verdict) == ({check: f"the server exited with status {status}"} if check else {})
@@ -153,7 +160,7 @@ def test_smoke_by_url_ignores_proxies_and_writes_both_reports(workspace, suffix)
     reports = workspace.root / "images/_url/reports"
     assert Verdict.model_validate_json((reports / "smoke-url.json").read_bytes()).passed
     assert ElementTree.parse(reports / "smoke-url.xml").find("testsuite").attrib.items() >= {
-        ("tests", "4"),
+        ("tests", "7"),
         ("failures", "0"),
     }
 
@@ -189,5 +196,19 @@ def test_junit_survives_control_characters_in_an_answer():
 
 def test_another_server_on_the_port_cannot_pass_for_ours():
     with running(Server()) as stranger:
-        result = run_probe(json.dumps(settings(stranger.url)), "--", "sleep", "60")
+        result = run_probe(settings(stranger.url), "--", "sleep", "60")
     assert (result.returncode, result.stdout, stranger.requests) == (1, "", [])
+
+
+def test_settings_of_any_length_and_any_text_reach_the_probe():
+    question = {"ask": f'{AWKWARD} """ \\""" ' * 3000, "expect": "Lisbon"}
+    with running(Server()) as server:
+        result = run_probe(settings(server.url, questions=[question]))
+    assert result.returncode == 0
+    assert server.requests[0][1]["messages"][0]["content"] == question["ask"]
+
+
+def test_the_job_script_of_an_earlier_bundle_is_refused():
+    command = [sys.executable, "-", "{}"]
+    result = subprocess.run(command, input=probe_file.source(), capture_output=True, text=True, check=False)
+    assert (result.returncode, result.stdout, "of an earlier bundle" in result.stderr) == (1, "", True)

@@ -1,4 +1,3 @@
-import json
 from pathlib import Path
 
 import pytest
@@ -7,8 +6,6 @@ from ovenproof.advice.publication import refuse_secrets
 from ovenproof.image import wheel_cache
 from ovenproof.image.labels import oci_labels
 from ovenproof.image.remote import Registry
-from ovenproof.proof import evidence
-from ovenproof.proof.subject import serve_key
 from ovenproof.proof.verdict import Verdict
 from ovenproof.render.context import DOCKERFILE
 from ovenproof.render.plan import plan
@@ -51,90 +48,9 @@ def test_a_bad_registry_is_explained(text, message):
     assert "planted" not in str(raised.value)
 
 
-def verdict(day=1, **changes):
+def verdict(**changes):
     usual = {"runtime": "docker", "image_id": "sha256:a", "passed": True, "model": "m", "checks": ()}
-    return Verdict(finished=f"2026-01-0{day}T00:00:00Z", seconds=1, **usual | changes)
-
-
-@pytest.mark.parametrize(
-    ("verdicts", "shortfall"),
-    [
-        ([], "has had no smoke test"),
-        ([verdict(image_id="sha256:b"), verdict(runtime="url", image_id=None)], "has had no smoke test"),
-        ([verdict(stand_ins=("model",))], "only with a stand-in model"),
-        ([verdict(2, passed=False), verdict(1)], "failed its smoke test of 2026-01-02"),
-        ([verdict(passed=False), verdict()], "failed its smoke test"),
-        ([verdict(1, passed=False), verdict(2)], None),
-        ([verdict(1), verdict(2, passed=False, profile="large")], None),
-        ([verdict(1), verdict(2, passed=False, stand_ins=("model",))], None),
-        ([verdict(runtime="apptainer", sif_sha256="f")], None),
-    ],
-)
-def test_what_proves_an_image(verdicts, shortfall):
-    found = evidence.of_image(verdicts, "sha256:a")
-    assert found.proves == (shortfall is None)
-    assert shortfall is None or shortfall in found.shortfall
-
-
-@pytest.mark.parametrize(
-    ("tested", "profile", "proves"),
-    [
-        ("acme/Big", None, True),
-        ("big", None, True),
-        ("other/big", None, False),
-        ("acme/tiny", None, False),
-        ("acme/tiny", "small", True),
-    ],
-)
-def test_a_pass_ends_when_the_recipe_names_another_model(workspace, tested, profile, proves):
-    written = {
-        "base": "debian",
-        "serve": {"model": "acme/big"},
-        "profiles": {"small": {"model": "acme/tiny"}},
-    }
-    recipe = workspace.load(workspace.recipe("r", written)).recipe
-    today = evidence.as_of_now(verdict(model=tested, profile=profile), recipe)
-    assert evidence.of_image([today], "sha256:a").proves == proves
-
-
-@pytest.mark.parametrize(
-    ("setting", "covers"),
-    [
-        ("serve.smoke.start_timeout=5", True),
-        ("serve.args.enforce-eager=false", False),
-        ("serve.env.A=b", False),
-        ("serve.smoke.questions=[{ask: a, expect: a}]", False),
-    ],
-)
-def test_a_pass_with_other_settings_is_noticed(workspace, setting, covers):
-    key = serve_key(workspace.load("cpu-source", setting).recipe)
-    found = evidence.of_image([verdict(serve_key=key)], "sha256:a")
-    assert found.covers_launch_of(workspace.load("cpu-source").recipe) == covers
-
-
-@pytest.mark.parametrize(("tested", "covers"), [("v2", True), (None, True), ("v1", False)])
-def test_a_pass_on_another_revision_is_noticed(workspace, tested, covers):
-    recipe = workspace.load("cpu-source", "serve.revision=v2").recipe
-    assert evidence.of_image([verdict(revision=tested)], "sha256:a").covers_launch_of(recipe) == covers
-
-
-def test_a_verdict_with_no_serve_key_still_opens_and_proves(workspace):
-    workspace.write("reports/old.json", verdict().model_dump_json(exclude={"serve_key"}))
-    found = evidence.of_image(evidence.read(workspace.root / "reports"), "sha256:a")
-    assert found.covers_launch_of(workspace.load("cpu-source").recipe)
-
-
-def test_only_a_test_of_that_sif_proves_a_sif():
-    verdicts = [verdict(), verdict(runtime="apptainer", sif_sha256="f")]
-    assert [evidence.of_sif(verdicts, each).proves for each in "fe"] == [True, False]
-
-
-def test_files_that_are_no_verdicts_are_no_evidence(workspace):
-    whole = verdict().model_dump_json()
-    newer = json.dumps(json.loads(whole) | {"version": 2})
-    for number, content in enumerate([whole[:50], newer, "[]", b"\xff", whole]):
-        workspace.write(f"reports/{number}/verdict.json", content)
-    assert evidence.read(workspace.root / "reports") == [verdict()]
+    return Verdict(finished="2026-01-01T00:00:00Z", seconds=1, **usual | changes)
 
 
 @pytest.mark.parametrize(

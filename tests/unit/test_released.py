@@ -11,13 +11,14 @@ import pytest
 from ovenproof.advice.failure_rules import rules
 from ovenproof.image.pins import Pins
 from ovenproof.image.sif import stored
-from ovenproof.proof import evidence
+from ovenproof.proof import reports
+from ovenproof.proof.evidence import Dossier
 from ovenproof.recipe.export import json_schema
 from ovenproof.recipe.site import Site
 from ovenproof.ship import bundle
 from ovenproof.ship.record import Record
 from ovenproof.tasks import collection
-from support.programs import output
+from support.programs import output, run_script
 from support.workspace import REPOSITORY
 
 RELEASE = REPOSITORY / "tests/released/82c80b3"
@@ -41,10 +42,16 @@ def field_paths(document, prefix=""):
     return paths.union(*(field_paths(value, f"{prefix}.{key}") for key, value in document.items()))
 
 
+def as_far_as(stored, today):
+    """Return today's document without the fields that were added."""
+    if not isinstance(stored, dict):
+        return today
+    return {key: as_far_as(value, today[key]) for key, value in stored.items()}
+
+
 def assert_read_whole(path, value):
-    """Fields may be added, but each that was stored must come back."""
-    today = json.loads(value.model_dump_json())
-    assert {key: today[key] for key in json.loads(path.read_text())} == json.loads(path.read_text())
+    stored = json.loads(path.read_text())
+    assert as_far_as(stored, json.loads(value.model_dump_json())) == stored
 
 
 def test_tasks_keep_their_flags():
@@ -94,11 +101,11 @@ def test_pins_and_a_publication_record_are_read_whole(images):
 
 
 def test_a_verdict_still_proves_its_image_and_its_launch(workspace, images):
-    (verdict,) = evidence.read(images / "served/reports")
+    (verdict,) = reports.read_all(workspace.project.outputs("served"))
     assert_read_whole(images / "served/reports/smoke-docker.json", verdict)
-    found = evidence.of_image([verdict], verdict.image_id)
-    assert found.proves
-    assert found.covers_launch_of(workspace.load("served").recipe)
+    assert Dossier(workspace.load("served"), [verdict]).of_image(verdict.image_id).proves
+    for change in ("serve.env.A=b", "serve.smoke.responses=true"):
+        assert not Dossier(workspace.load("served", change), [verdict]).of_image(verdict.image_id).proves
 
 
 def test_bench_results_are_read_whole_and_can_be_compared(workspace, images):
@@ -123,4 +130,4 @@ def test_a_bundle_is_still_ours_and_a_new_job_takes_its_options(workspace, image
     assert len(options) == 6
     script = workspace.run("slurm", "-r", "bare").stdout.replace('main "$@"', 'read_options "$@"')
     for option, takes_value in options:
-        output("bash", "-c", script, "job.sh", option, *(["1"] if takes_value else []))
+        run_script(script, option, *(["1"] if takes_value else []))

@@ -1,5 +1,6 @@
 """The job script. What it decides about GPUs is tried with stand-ins for the programs that it calls."""
 
+import json
 import os
 import subprocess
 
@@ -10,7 +11,7 @@ from ovenproof.proof.probe.facts import amended
 from ovenproof.proof.probe.main import read_options
 from ovenproof.recipe.site import node_count
 from ovenproof.run import apptainer
-from support.programs import need, output
+from support.programs import need, output, run_script
 from support.serving import ANY_TEXT, launch_of, write_model
 
 MARENOSTRUM = ("-r", "vllm-openai", "--profile", "two-64gb", "--site", "marenostrum5", "--account", "epor1")
@@ -135,8 +136,8 @@ def test_a_job_notes_how_it_differs_from_its_recipe(workspace, words, amendment)
     (workspace.root / "gpt-oss-120b").symlink_to("/store/1234")
     show = 'read_options "$@"; printf "%s\\0" "$settings" "${noted[@]}"'
     script = workspace.run("slurm", *MARENOSTRUM).stdout.replace('main "$@"', show)
-    options = read_options(output("bash", "-c", script, "job.sh", *words).split("\0")[:-1])
-    before = options.settings["about"]
+    given, *noted = run_script(script, *words).split("\0")[:-1]
+    options, before = read_options(noted), json.loads(given)["about"]
     after = amended(before, options.given, options.more_flags)
     assert {key: after[key] for key in ("stand_ins", "serve_key") if after[key] != before[key]} == amendment
 

@@ -5,7 +5,7 @@ from dataclasses import replace
 from typing import Literal
 
 from ovenproof.advice import transformers, vllm
-from ovenproof.advice.check import hardware, mounts, origins, packages, secrets
+from ovenproof.advice.check import hardware, mounts, origins, packages, questions, secrets
 from ovenproof.advice.check.advisor import Advisor, Check
 from ovenproof.advice.check.case import Case
 from ovenproof.advice.findings import Finding
@@ -31,6 +31,7 @@ LAUNCH = (
     mounts.hub_ids,
     secrets.in_launch,
     secrets.in_command,
+    questions.give_their_answer_away,
 )
 HARDWARE = (hardware.cards, hardware.driver)
 

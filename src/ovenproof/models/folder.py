@@ -1,8 +1,7 @@
 """The files of a model: which of them a server needs, and refusing a model that is not whole."""
 
-import os
 import re
-from collections.abc import Collection, Iterator, Sequence
+from collections.abc import Collection, Sequence
 from dataclasses import dataclass
 from pathlib import Path, PurePosixPath
 
@@ -84,21 +83,3 @@ def refuse(faults: Sequence[Fault], where: str, what: str) -> None:
     if faults:
         texts = indented(fault.text for fault in faults[:10])
         raise OvenproofError(f"{where} cannot be served as {what}:\n{texts}", faults[0].remedy)
-
-
-def files_of(folder: Path, *, hidden: bool = False) -> list[Path]:
-    """Return the files in a folder, also behind links. Hidden ones hold second copies, as in .git."""
-    return list(_walk(folder, hidden, ()))
-
-
-def _walk(folder: Path, hidden: bool, above: tuple[str, ...]) -> Iterator[Path]:
-    real = os.path.realpath(folder)
-    if real in above:  # A link leads back to here.
-        return
-    for path in sorted(folder.iterdir()):
-        if path.name.startswith(".") and not hidden:
-            continue
-        if path.is_dir():
-            yield from _walk(path, hidden, (*above, real))
-        elif path.is_file():
-            yield path

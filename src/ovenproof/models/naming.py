@@ -5,7 +5,7 @@ from __future__ import annotations
 import re
 from pathlib import PurePosixPath
 
-_IN_CACHE = re.compile(r"/models--(?P<id>[^/]+)/snapshots/[^/]+(?P<file>/.+\.gguf)?/?$")
+_IN_CACHE = re.compile(r"/models--(?P<id>[^/]+)/snapshots/(?P<commit>[^/]+)(?P<file>/.+\.gguf)?/?$")
 
 
 def name_of_path(path: str) -> str:
@@ -14,6 +14,12 @@ def name_of_path(path: str) -> str:
     if cached:
         return cached["id"].replace("--", "/") + (cached["file"] or "")
     return PurePosixPath(path).name
+
+
+def commit_of_path(path: str) -> str | None:
+    """Return the commit of a snapshot in the Hugging Face cache."""
+    cached = _IN_CACHE.search(path)
+    return cached["commit"] if cached else None
 
 
 def has_tag(file: str, tag: str) -> bool:

@@ -1,100 +1,179 @@
-"""Which verdicts speak of an image or a SIF, and whether they prove it."""
+"""What the verdicts on an image or a SIF amount to."""
 
-from collections.abc import Iterable
+from collections.abc import Iterable, Sequence
 from dataclasses import dataclass
-from pathlib import Path
+from functools import cached_property
 
-from pydantic import ValidationError
-
-from ovenproof.proof.subject import serve_key, stand_ins_now
+from ovenproof.proof.key import serve_key
+from ovenproof.proof.own_test import OwnTest
 from ovenproof.proof.verdict import Verdict
-from ovenproof.recipe.schema import Recipe
+from ovenproof.recipe.resolved import Resolved
 from ovenproof.system.errors import OvenproofError
 from ovenproof.system.output import say
 
 
 @dataclass(frozen=True)
+class Result:
+    """A verdict, held against the recipe as it is now."""
+
+    verdict: Verdict
+    difference: str | None
+    """How its test differs from the recipe's own."""
+    is_stand_in: bool = False
+    is_binding: bool = False
+    """Whether its failure keeps the bytes from being published."""
+
+    @property
+    def test(self) -> tuple[object, ...]:
+        """What is the same for two runs of one test on the same bytes."""
+        verdict = self.verdict
+        settings = self.difference and (verdict.serve_key, verdict.judged_arithmetic)
+        return verdict.runtime, verdict.sif_sha256, self.difference, settings
+
+    def __str__(self) -> str:
+        words = [
+            "passed" if self.verdict.passed else "failed its smoke test",
+            f"under {self.verdict.runtime}",
+        ]
+        return " ".join(filter(None, [*words, self.difference, f"at {self.verdict.finished}"]))
+
+
+@dataclass(frozen=True)
 class Evidence:
-    verdicts: tuple[Verdict, ...]
-    """The newest of each way that this exact artifact was tested, oldest first."""
+    results: tuple[Result, ...] = ()
+    """The verdicts that still hold, oldest first."""
+
+    @property
+    def verdicts(self) -> tuple[Verdict, ...]:
+        return tuple(result.verdict for result in self.results)
+
+    @property
+    def own_passes(self) -> list[Verdict]:
+        return [result.verdict for result in self._passes if result.difference is None]
 
     @property
     def proves(self) -> bool:
-        return bool(self._passes)
+        """Whether the bytes have passed the recipe's own test, and have not failed it since."""
+        return bool(self.own_passes) and not self._binding_failures
 
     @property
-    def _passes(self) -> list[Verdict]:
-        return [each for each in self.verdicts if each.passed and not each.stand_ins]
+    def caveat(self) -> str | None:
+        """What keeps the bytes from being proven, or what their proof left out. It follows their name."""
+        if self._binding_failures:
+            return str(self._binding_failures[-1])
+        if self.proves:
+            skipped = self.own_passes[-1].skipped
+            return f"passed without {', '.join(skipped)}, as the recipe says" if skipped else None
+        if self._passes:
+            return f"passed only {self._passes[-1].difference}"
+        if self._failures:
+            return str(self._failures[-1])
+        return f"was tested only {self.results[-1].difference}" if self.results else "has had no smoke test"
 
-    def covers_launch_of(self, recipe: Recipe) -> bool:
-        """Whether a pass had the recipe's own settings, as far as its verdict tells."""
-        return any(
-            each.serve_key in (None, serve_key(recipe.model_copy(update={"serve": serve})))
-            and (each.revision == serve.revision or None in (each.revision, serve.revision))
-            for each in self._passes
-            for serve in (recipe.serve, *recipe.profiles.values())
-        )
+    @property
+    def has_failed(self) -> bool:
+        return bool(self._binding_failures or (self._failures and not self._passes))
 
     def require(self, what: str, remedy: str, *, unproven: bool) -> None:
-        """Refuse an artifact that is not proven, unless `unproven` lets it through."""
-        if self.proves:
-            for failure in self.failures:
-                how = failure.runtime + (f" with the profile {failure.profile}" if failure.profile else "")
-                say(f"warning: {what} failed under {how}. That verdict is attached too.")
-        elif unproven:
-            say(f"warning: {what} {self.shortfall}. Its record will say that it is not proven.")
-        else:
-            raise OvenproofError(
-                f"{what} {self.shortfall}, so nothing was published.",
-                f"{remedy} --unproven publishes it anyway, and says so in its record.",
-            )
+        """Refuse bytes that have failed, or have passed no real test, unless `unproven` lets them through."""
+        if self._binding_failures or not self._passes:
+            if not unproven:
+                raise OvenproofError(
+                    f"{what} {self.caveat}, so nothing was published.",
+                    f"{remedy} --unproven publishes it anyway, and says so in its record.",
+                )
+            say(f"warning: {what} {self.caveat}. Its record will say that it is not proven.")
+            return
+        if not self.proves:
+            say(f"warning: {what} {self.caveat}. Its record will say that it is not proven. {remedy}")
+        elif self.caveat:
+            say(f"note: {what} {self.caveat}.")
+        for failure in self._failures:
+            say(f"warning: {what} {failure}. That verdict is attached too.")
 
     @property
-    def failures(self) -> list[Verdict]:
-        telling = (each for each in self.verdicts if each.judged_arithmetic or not each.stand_ins)
-        return [each for each in telling if not each.passed]
+    def _passes(self) -> list[Result]:
+        return [result for result in self.results if result.verdict.passed and not result.is_stand_in]
 
     @property
-    def shortfall(self) -> str:
-        if self.failures:
-            return f"failed its smoke test of {self.failures[-1].finished}"
-        if self.verdicts:
-            return f"was tested only with a stand-in {' and '.join(self.verdicts[-1].stand_ins)}"
-        return "has had no smoke test"
+    def _failures(self) -> list[Result]:
+        """A stand-in may fail for reasons of its own, but wrong arithmetic is the image's."""
+        failed = [result for result in self.results if not result.verdict.passed]
+        return [result for result in failed if result.verdict.judged_arithmetic or not result.is_stand_in]
+
+    @property
+    def _binding_failures(self) -> list[Result]:
+        return [result for result in self.results if result.is_binding and not result.verdict.passed]
 
 
-def read(reports: Path) -> list[Verdict]:
-    """Subfolders too, so that a job's runs/JOB/ can be copied in whole. Other files there are no evidence."""
-    verdicts = []
-    for path in sorted(reports.rglob("*.json")):
-        try:
-            verdicts.append(Verdict.model_validate_json(path.read_bytes()))
-        except ValidationError:
-            continue
-    return verdicts
+@dataclass(frozen=True)
+class Dossier:
+    """All the verdicts of a recipe."""
+
+    resolved: Resolved
+    verdicts: Sequence[Verdict]
+
+    def of_sif(self, sha256: str) -> Evidence:
+        return _standing(self._result(each) for each in self.verdicts if each.sif_sha256 == sha256)
+
+    def of_image(self, image_id: str | None, sif_sha256: str | None = None) -> Evidence:
+        """Tests of its SIF count too, but their failures bind only until the image itself is tested."""
+        verdicts = self._on(image_id, sif_sha256)
+        direct = [self._result(verdict) for verdict in verdicts if not verdict.sif_sha256]
+        is_tested_itself = any(result.difference is None for result in direct)
+        through_sif = [
+            self._result(verdict, may_bind=not is_tested_itself) for verdict in verdicts if verdict.sif_sha256
+        ]
+        return _standing([*direct, *through_sif])
+
+    def of_either(self, image_id: str | None, sif_sha256: str) -> Evidence:
+        """Return what is known of a SIF, also from tests of the image that it was converted from."""
+        verdicts = [each for each in self._on(image_id, sif_sha256) if each.sif_sha256 in (None, sif_sha256)]
+        return _standing(map(self._result, verdicts))
+
+    def _on(self, image_id: str | None, sif_sha256: str | None) -> list[Verdict]:
+        return [
+            verdict
+            for verdict in self.verdicts
+            if (image_id and verdict.image_id == image_id)
+            or (sif_sha256 and verdict.sif_sha256 == sif_sha256)
+        ]
+
+    def _result(self, verdict: Verdict, *, may_bind: bool = True) -> Result:
+        difference = self._own.difference(verdict)
+        is_written = self._written.difference(verdict) is None
+        is_binding = may_bind and (difference is None or is_written)
+        if difference is None and self._sets_other_proofs:
+            difference = "with other proofs than the recipe's files ask for"
+        return Result(verdict, difference, bool(self._own.stand_ins(verdict)), is_binding)
+
+    @cached_property
+    def _own(self) -> OwnTest:
+        return OwnTest(self.resolved.recipe)
+
+    @cached_property
+    def _written(self) -> OwnTest:
+        """The test without --set, which must not hide a failure of it."""
+        recipe, serve = self.resolved.recipe, self.resolved.written.serve
+        return self._own if serve == recipe.serve else OwnTest(recipe.model_copy(update={"serve": serve}))
+
+    @cached_property
+    def _sets_other_proofs(self) -> bool:
+        recipe = self.resolved.recipe
+        serve = recipe.serve.model_copy(update={"smoke": self.resolved.written.serve.smoke})
+        return serve_key(recipe) != serve_key(recipe.model_copy(update={"serve": serve}))
 
 
-def as_of_now(verdict: Verdict, recipe: Recipe) -> Verdict:
-    """Other weights in the recipe rebuild nothing, but make stand-ins of those that were tested."""
-    outdated = stand_ins_now(verdict, recipe.profiles.get(verdict.profile or "", recipe.serve))
-    added = [part for part in outdated if part not in verdict.stand_ins]
-    return verdict.model_copy(update={"stand_ins": (*added, *verdict.stand_ins)}) if added else verdict
+def _standing(results: Iterable[Result]) -> Evidence:
+    """Keep the last run of each test. Drift stands until a run against the same earlier verdict."""
+    standing: list[Result] = []
+    # Of two runs in one second, the failure counts.
+    for result in sorted(results, key=lambda result: (result.verdict.finished, not result.verdict.passed)):
+        standing = [earlier for earlier in standing if not _replaces(result, earlier)]
+        standing.append(result)
+    return Evidence(tuple(standing))
 
 
-def of_image(verdicts: Iterable[Verdict], image_id: str) -> Evidence:
-    """A test of the SIF that was converted from an image ran that image's files, and names its id."""
-    return _newest(each for each in verdicts if each.image_id == image_id)
-
-
-def of_sif(verdicts: Iterable[Verdict], sha256: str) -> Evidence:
-    return _newest(each for each in verdicts if each.sif_sha256 == sha256)
-
-
-def _newest(verdicts: Iterable[Verdict]) -> Evidence:
-    """A later failure of the same test takes back a pass."""
-    in_order = sorted(verdicts, key=lambda each: (each.finished, not each.passed))
-    newest = {
-        (each.runtime, each.profile, each.sif_sha256, each.stand_ins, each.judged_arithmetic): each
-        for each in in_order
-    }
-    return Evidence(tuple(sorted(newest.values(), key=lambda each: each.finished)))
+def _replaces(later: Result, earlier: Result) -> bool:
+    is_as_strong = not earlier.verdict.has_drifted or earlier.verdict.against == later.verdict.against
+    return later.test == earlier.test and is_as_strong

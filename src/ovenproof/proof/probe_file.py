@@ -1,15 +1,24 @@
 """The probe as one file, which can be piped into any image's Python."""
 
+import json
+from collections.abc import Mapping
 from functools import cache
 from pathlib import Path
 
 _PACKAGE = Path(__file__).parents[1]
 # Each comes after those that it imports.
+_MODELS = "naming formats wholeness files"
+_PROBE = """
+    inquiry client reasoning conversation soundness meaning judging kinds
+    questions traffic tools schema logprobs names vision text pooling clip speech canary
+    examination facts example main
+"""
 MODULES = (
-    *(f"models.{name}" for name in ("naming", "formats", "wholeness")),
-    *(f"proof.probe.{name}" for name in ("inquiry", "client", "questions", "canary", "examination")),
-    *(f"proof.probe.{name}" for name in ("facts", "main")),
+    *(f"models.{name}" for name in _MODELS.split()),
+    *(f"proof.probe.{name}" for name in _PROBE.split()),
 )
+SETTINGS_LINE = 'SETTINGS = r"""%s """\n'
+"""It goes before the probe. An argument would be too short for long questions, and JSON cannot end it."""
 _HEAD = """\
 # The probe of ovenproof. It starts a server, asks it questions, and prints a verdict as JSON.
 import sys
@@ -23,11 +32,17 @@ def load(name, source):
 """
 
 
+def with_settings(settings: Mapping[str, object]) -> str:
+    return SETTINGS_LINE % json.dumps(settings) + source()
+
+
 @cache
 def source() -> str:
     parts = [_HEAD]
     for name in MODULES:
         text = (_PACKAGE / f"{name.replace('.', '/')}.py").read_text(encoding="utf-8")
         parts.append(f"load('ovenproof.{name}', r'''{text}''')\n")
-    parts.append(f"sys.exit(sys.modules['ovenproof.{MODULES[-1]}'].main(sys.argv[1:]))\n")
+    parts.append(
+        f"sys.exit(sys.modules['ovenproof.{MODULES[-1]}'].main(sys.argv[1:], globals().get('SETTINGS')))\n"
+    )
     return "\n".join(parts)

@@ -1,15 +1,15 @@
 """What a test is about, and the settings that tell the probe so."""
 
-import hashlib
-import json
+from contextlib import suppress
 from typing import Any
 from urllib.parse import urlsplit
 
-from ovenproof.engines import flags_in_file, server_of
-from ovenproof.models.naming import is_same
+from ovenproof.engines import all_flags, server_of
+from ovenproof.engines.base.flags import items, text
+from ovenproof.models.naming import commit_of_path, is_same
 from ovenproof.models.reference import model_of, parse
+from ovenproof.proof.key import serve_key
 from ovenproof.proof.verdict import Mounted, Subject
-from ovenproof.recipe import flags_file
 from ovenproof.recipe.resolved import Resolved
 from ovenproof.recipe.schema import Recipe
 from ovenproof.recipe.serving import ADAPTERS, DRAFT, Serve
@@ -17,12 +17,20 @@ from ovenproof.run.launch import Launch
 from ovenproof.run.runtimes import Artifact
 from ovenproof.system.errors import OvenproofError
 
+TOOL_FLAGS = ("enable-auto-tool-choice", "tool-call-parser")
+
 
 def subject_of(resolved: Resolved, launch: Launch, runtime: str, artifact: Artifact) -> Subject:
     model = model_of(resolved.recipe.serve)
     mounts = [
-        Mounted(role=mount.role, name=mount.origin.name, revision=mount.origin.revision, to=str(mount.target))
-        for mount in launch.mounts
+        Mounted(
+            role=mount.role,
+            name=mount.origin.name,
+            revision=mount.origin.revision,
+            to=str(mount.target),
+            commit=commit_of_path(str(source)),
+        )
+        for mount, source in launch.mounts.items()
     ]
     return Subject(
         recipe=resolved.name if resolved.is_written else None,
@@ -53,49 +61,58 @@ def stand_ins(resolved: Resolved) -> tuple[str, ...]:
     return tuple(part for part, own in is_own.items() if not own)
 
 
-def serve_key(recipe: Recipe) -> str:
-    """Hash how a recipe is served and asked. What it does not use is left out, so that old keys hold."""
-    serve = recipe.serve
-    tested = serve.model_dump(include={"args": True, "env": True, "smoke": {"questions", "chat"}})
-    if config := flags_file.to_mount(recipe):
-        tested["args"][flags_file.FLAG] = config.name  # Its folder differs from checkout to checkout.
-    further = {
-        "flags_in_file": flags_in_file(recipe) if config else None,
-        "command": recipe.engine_or_default.command,
-        "adapters": sorted(serve.adapters),
-        "draft": serve.draft is not None,
-        "mounts": sorted(str(mount.target) for mount in serve.mounts),
-    }
-    tested |= {key: value for key, value in further.items() if value}
-    return hashlib.sha256(json.dumps(tested, sort_keys=True).encode()).hexdigest()[:16]
-
-
 def probe_settings(recipe: Recipe, subject: Subject, launch: Launch | None, url: str = "") -> dict[str, Any]:
     """Return what the probe needs to ask its questions. With no `launch`, the server runs already."""
-    server = server_of(recipe)
-    weights = [
-        {"title": mount.title, "path": str(mount.path), "layout": mount.needs.layout}
-        for mount in (launch.mounts if launch else {})
-        if mount.needs
-    ]
+    server, smoke, flags = server_of(recipe), recipe.serve.smoke, all_flags(recipe)
+    mounts = list(launch.mounts) if launch else []
     return {
-        **recipe.serve.smoke.model_dump(exclude={"canary"}),
-        "kind": "questions",
+        **smoke.model_dump(exclude={"canary"}),
+        "tools": smoke.tools or any(flags.get(flag) for flag in TOOL_FLAGS),
+        "adapters": list(recipe.serve.adapters),
         "url": url,
         "model": server.client_name(launch.order) if launch else None,
+        "recipe_names": [],
+        "is_one_of_many": False,
+        "earlier_logprobs": [],
         # Gateways pass /v1 on and often nothing else.
         "health_route": server.health_route if launch else "/v1/models",
         "key_variable": server.key_variable,
-        "weights": weights,
+        "weights": [
+            {"title": mount.title, "path": str(mount.path), "layout": mount.needs.layout}
+            for mount in mounts
+            if mount.needs
+        ],
+        "read_only_paths": {str(mount.target): str(mount.path) for mount in mounts if not mount.writable},
         "about": subject.model_dump(),
     }
 
 
 def settings_for_url(resolved: Resolved, url: str, model: str | None, wait: int) -> dict[str, Any]:
-    """Return the settings for a running server. The recipe gives only the questions."""
-    root = _root(url)
-    subject = Subject(recipe=resolved.name if resolved.is_written else None, runtime="url", url=root)
-    return probe_settings(resolved.recipe, subject, None, root) | {"model": model, "start_timeout": wait}
+    """Return the settings for a running server. `model` is the one to ask for, if not the recipe's."""
+    root, recipe = _root(url), resolved.recipe
+    name = resolved.name if resolved.is_written else None
+    subject = Subject(recipe=name, profile=resolved.profile, runtime="url", url=root)
+    if name and model and not _is_named(resolved.written.serve.model, model):
+        is_known = model in (*_served_names(recipe), *recipe.serve.adapters)
+        subject = subject.model_copy(update={"stand_ins": () if is_known else ("model",)})
+    return probe_settings(recipe, subject, None, root) | {
+        "model": model,
+        "recipe_names": [] if model else _names_of_model(recipe),
+        "is_one_of_many": model is not None,
+        "start_timeout": wait,
+    }
+
+
+def _served_names(recipe: Recipe) -> list[str]:
+    return [text(name) for name in items(all_flags(recipe).get("served-model-name"))]
+
+
+def _names_of_model(recipe: Recipe) -> list[str]:
+    """Return the names that a server of this recipe may have for its model."""
+    names = _served_names(recipe)
+    with suppress(OvenproofError):  # The recipe names none.
+        names.append(model_of(recipe.serve).name)
+    return names
 
 
 def stand_ins_now(verdict: Subject, serve: Serve) -> tuple[str, ...]:

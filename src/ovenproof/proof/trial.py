@@ -15,9 +15,11 @@ from ovenproof.proof.probe.examination import failed_start
 from ovenproof.proof.subject import probe_settings, subject_of
 from ovenproof.proof.verdict import Subject, Verdict
 from ovenproof.recipe.resolved import Resolved
+from ovenproof.recipe.schema import Recipe
 from ovenproof.run.address import LOOPBACK, free_port
 from ovenproof.run.launch import Invocation, Launch
 from ovenproof.run.runtimes import Artifact, Runtime
+from ovenproof.run.users import needs_root, user_in_pod
 from ovenproof.system import process
 from ovenproof.system.output import activity, say
 
@@ -32,6 +34,7 @@ class Trial:
     artifact: Artifact
     settings: Mapping[str, Any]
     """The probe's."""
+    drops_root: bool = False
 
     @classmethod
     def of(cls, resolved: Resolved, launch: Launch, runtime: Runtime, artifact: Artifact) -> Self:
@@ -45,32 +48,28 @@ class Trial:
     def with_settings(self, settings: Mapping[str, Any]) -> Self:
         return replace(self, settings={**self.settings, **settings})
 
-    def report_name(self, *, is_given: bool) -> str:
-        """Name the reports so that no weaker test, and none of other bytes, overwrites the recipe's own."""
-        subject, parts = self.subject, ["smoke", self.runtime.name]
-        if subject.profile:
-            parts.append(subject.profile)
-        if self.settings["kind"] == "canary":
-            parts.append("canary")
-        elif subject.stand_ins:
-            parts.append("stand-in")
-        if is_given:
-            parts.append(self.artifact.digest[:12])
-        return "-".join(parts)
+    def as_in_a_pod(self, recipe: Recipe) -> Self:
+        """Run the image as the user whom its manifest names, where this host's files allow that."""
+        user = user_in_pod(recipe, self.artifact.user)
+        if self.artifact.sif or user == self.artifact.user:
+            return self
+        if reason := needs_root(self.launch):
+            say(f"note: this is tested as root, and a pod would run as user {user}: {reason}.")
+            return self
+        return replace(self, artifact=replace(self.artifact, user=user), drops_root=True)
 
     def run(self, log: Path) -> Verdict:
         subject = self.subject
         say(f"Testing {subject.recipe or subject.image} with {subject.model} under {self.runtime.name}")
         port = free_port()  # Free on the host too, whose network a runtime may be unable to shut out.
-        probe = probe_command({**self.settings, "url": f"http://{LOOPBACK}:{port}"})
-        command = [*probe, "--", *self.launch.command(LOOPBACK, port)]
+        settings = {**self.settings, "url": f"http://{LOOPBACK}:{port}"}
+        command = [*probe_command(settings), "--", *self.launch.command(LOOPBACK, port)]
         with self.runtime.isolated(self.artifact, self.launch, command) as invocation:
-            return verdict_of(invocation, self.settings, log)
+            return verdict_of(invocation, settings, log)
 
 
 def probe_command(settings: Mapping[str, Any]) -> Sequence[str]:
-    then = "measure" if settings.get("load_test") else "end"
-    return ["python3", "-", json.dumps(settings), "--then", then]
+    return ["python3", "-", "--then", "measure" if settings.get("load_test") else "end"]
 
 
 def verdict_of(invocation: Invocation, settings: Mapping[str, Any], log: Path) -> Verdict:
@@ -90,7 +89,7 @@ def verdict_of(invocation: Invocation, settings: Mapping[str, Any], log: Path) -
             if line.startswith("ovenproof: "):
                 say(text.removeprefix("ovenproof: "))
 
-        source.write(probe_file.source().encode())
+        source.write(probe_file.with_settings(settings).encode())
         source.seek(0)
         status = process.logged(
             invocation.command,

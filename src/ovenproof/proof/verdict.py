@@ -1,15 +1,12 @@
 """The result of a smoke test: what was tested, and what the probe found."""
 
-import json
 import re
-from pathlib import Path
 from typing import Any, Literal
 from xml.etree import ElementTree
 
 from pydantic import BaseModel, ConfigDict
 
-from ovenproof.system.output import duration
-from ovenproof.system.project import write_text
+from ovenproof.system.output import duration, harmless
 
 _NOT_XML = re.compile("[\x00-\x08\x0b\x0c\x0e-\x1f\ud800-\udfff\ufffe\uffff]")
 
@@ -25,6 +22,10 @@ class Mounted(Frozen):
     name: str
     revision: str | None = None
     to: str
+    commit: str | None = None
+    """Of a snapshot in the Hugging Face cache."""
+    fingerprint: str | None = None
+    """Of its files, as the server saw them."""
 
 
 class Subject(Frozen):
@@ -46,9 +47,11 @@ class Subject(Frozen):
     stand_ins: tuple[str, ...] = ()
     """What differed from the recipe as written, such as `model` or `base`. With any, it is no proof."""
     serve_key: str | None = None
-    """A hash of the flags, variables and questions that were tested."""
+    """A hash of all that the recipe says of the launch and the test."""
+    against: str | None = None
+    """A hash of the earlier log-probabilities that this test was held against."""
     untried: tuple[str, ...] = ()
-    """The routes and flags of the recipe that a canary left out."""
+    """What did not apply to this server, or what a canary left out."""
 
 
 class Check(Frozen):
@@ -63,6 +66,13 @@ class Verdict(Subject):
     passed: bool
     finished: str
     seconds: float
+    kind: str | None = None
+    """The kind of model that the server was proven as, or `canary`."""
+    skipped: tuple[str, ...] = ()
+    """The proofs that `serve.smoke.skip` switched off."""
+    logprobs: tuple[float, ...] = ()
+    """Of a fixed text, token by token."""
+    user: int | None = None
     command: tuple[str, ...] = ()
     offline: bool = False
     """Whether the server had no route to any network."""
@@ -76,38 +86,37 @@ class Verdict(Subject):
         """Whether a canary compared log-probabilities. What fails there fails with the real model too."""
         return any(check.name == "prefill" for check in self.checks)
 
-    def write(self, stem: Path) -> None:
-        write_text(stem.with_name(f"{stem.name}.json"), json.dumps(self.model_dump(), indent=2) + "\n")
-        write_text(stem.with_name(f"{stem.name}.xml"), self.junit())
+    @property
+    def has_drifted(self) -> bool:
+        return any(check.name == "drift" and check.fault for check in self.checks)
 
     def __str__(self) -> str:
         lines = []
         for check in self.checks:
             result = f"FAILED: {check.fault}" if check.fault else "ok"
-            lines.append(f"  {check.name:<12}{duration(check.seconds):>11}  {result}")
+            lines.append(f"  {check.name:<13}{duration(check.seconds):>10}  {result}")
             exchange = (("asked", check.question), ("answered", check.answer))
-            lines += [f"{label:>23}:  {_one_line(text)}" for label, text in exchange if text]
-        others = [f"{mount.name} at {mount.to}" for mount in self.mounts if mount.role != "model"]
-        if others:
-            lines.append(f"  Mounted: {', '.join(others)}")
-        if self.untried:
-            lines.append(f"  Not tried: {', '.join(self.untried)}")
-        tested = " ".join(
-            filter(None, [self.recipe or self.url or self.image, self.model and f"with {self.model}"])
-        )
-        caveat = (
-            f", on a stand-in {' and '.join(self.stand_ins)}: no proof of the recipe"
-            if self.stand_ins
-            else ""
-        )
-        return "\n".join(
-            [*lines, f"{'PASSED' if self.passed else 'FAILED'} {tested} in {duration(self.seconds)}{caveat}"]
-        )
+            lines += [f"{label:>23}:  {' '.join(text.split())[:300]}" for label, text in exchange if text]
+        notes = {
+            "Mounted": [f"{mount.name} at {mount.to}" for mount in self.mounts if mount.role != "model"],
+            "Not tried": self.untried,
+            "Switched off": self.skipped,
+        }
+        lines += [f"  {label}: {', '.join(items)}" for label, items in notes.items() if items]
+        return harmless("\n".join([*lines, self._headline()]))
+
+    def _headline(self) -> str:
+        words = ["PASSED" if self.passed else "FAILED", self.recipe or self.url or self.image]
+        words += [self.profile and f"(profile {self.profile})", self.model and f"with {self.model}"]
+        headline = " ".join(filter(None, [*words, f"in {duration(self.seconds)}"]))
+        if self.stand_ins:
+            return f"{headline}, on a stand-in {' and '.join(self.stand_ins)}: no proof of the recipe"
+        return f"{headline}, without {', '.join(self.skipped)}" if self.skipped else headline
 
     def junit(self) -> str:
         name = self.recipe or self.url or self.image or ""
         failures = sum(check.fault is not None for check in self.checks)
-        counts = {"tests": len(self.checks), "failures": failures, "time": self.seconds}
+        counts = {"tests": len(self.checks) + len(self.skipped), "failures": failures, "time": self.seconds}
         suites = ElementTree.Element("testsuites")
         suite = ElementTree.SubElement(
             suites, "testsuite", {key: str(n) for key, n in counts.items()}, name=name
@@ -120,10 +129,8 @@ class Verdict(Subject):
             if check.fault:
                 ElementTree.SubElement(case, "failure", message=check.fault)
             ElementTree.SubElement(case, "system-out").text = check.answer
+        for skipped in self.skipped:
+            case = ElementTree.SubElement(suite, "testcase", classname=name, name=skipped)
+            ElementTree.SubElement(case, "skipped", message="serve.smoke.skip switches it off")
         ElementTree.indent(suites)
         return _NOT_XML.sub("\ufffd", ElementTree.tostring(suites, "unicode")) + "\n"
-
-
-def _one_line(text: str) -> str:
-    """A model's words must not drive the terminal."""
-    return "".join(each for each in " ".join(text.split())[:300] if each.isprintable())

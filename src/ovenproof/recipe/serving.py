@@ -30,12 +30,38 @@ class Question(Section):
     ask: v.Text
     """What to ask over chat."""
     expect: v.Text
-    """What the answer must contain, in any letter case."""
+    """The whole words that the answer must give, in any letter case."""
     complete: v.Text | None = None
     """The start of a sentence that the answer continues, for the completions route."""
 
 
+ModelKind = Literal["text", "vision", "embedding", "reranker", "classifier", "speech"]
+ProofName = Literal[
+    "completions",
+    "chat",
+    "stream",
+    "responses",
+    "concurrent",
+    "long-prompt",
+    "sampling",
+    "names",
+    "picture",
+    "tools",
+    "schema",
+    "logprobs",
+    "similarity",
+    "batch",
+    "rerank",
+    "classify",
+    "transcription",
+]
+
+
 class Smoke(Section):
+    kind: ModelKind | None = None
+    """The kind of model, which decides the proofs. By default, it is found from the model and its server."""
+    skip: tuple[ProofName, ...] = ()
+    """Proofs to leave out. The verdict names them."""
     questions: Annotated[tuple[Question, ...], Field(min_length=1)] = Field(
         default_factory=lambda: (
             Question(
@@ -47,9 +73,13 @@ class Smoke(Section):
     )
     """Questions with known answers. By default, the capital of Portugal."""
     chat: bool = True
-    """Whether to ask over chat. A base model with no chat template needs `false`."""
+    """Whether to ask over chat. A base model with no chat template is not asked, whatever this says."""
     responses: bool = False
     """Whether to ask over /v1/responses too."""
+    tools: bool = False
+    """Whether to ask for a tool call even though no flag turns tool calling on."""
+    max_drift: Annotated[float, Field(gt=0, le=100)] = 0.1
+    """The mean difference between log-probabilities that `smoke --against` allows."""
     canary: Literal["gpt_oss", "llama", "mistral", "qwen2", "qwen3"] | None = None
     """The architecture of the tiny model that `--canary` makes. By default, that of `serve.model`."""
     max_tokens: Count = 2048
@@ -85,6 +115,10 @@ class Container(Section):
     """Such as `seccomp=unconfined`."""
     devices: tuple[v.ImagePath, ...] = ()
     """Devices beyond the accelerator's own."""
+
+    @property
+    def has_grants(self) -> bool:
+        return bool(self.privileged or self.capabilities or self.devices)
 
 
 class Scale(Section):

@@ -7,7 +7,7 @@ from dataclasses import dataclass
 from pathlib import Path, PurePosixPath
 
 from ovenproof.image.identity import cache_volume
-from ovenproof.models.folder import files_of
+from ovenproof.models.files import files_of
 from ovenproof.recipe.serving import CACHE
 from ovenproof.run.address import ALL_INTERFACES, endpoint
 from ovenproof.run.launch import Launch

@@ -39,7 +39,7 @@ class Artifact:
     image_id: str | None
     sif: Sif | None = None
     user: str = ""
-    """Who runs an image, if not root."""
+    """Who runs an image, if not root. It need not be the image's own user."""
 
     @classmethod
     def of_sif(cls, sif: Sif) -> Self:
@@ -103,6 +103,11 @@ def printed_command(
     return f"{key}{shlex.join(command)}\n"
 
 
+def likely(name: str | None) -> str:
+    """Return the runtime that `opened` will probably choose, without contacting any."""
+    return APPTAINER if wants_apptainer(name) else containers.likely(name)
+
+
 def wants_apptainer(name: str | None) -> bool:
     if name not in (None, *RUNTIMES, *PROGRAMS):
         raise OvenproofError(f"'{name}' is not a runtime.", suggest(str(name), RUNTIMES))
@@ -161,6 +166,7 @@ class _ContainerRuntime:
     ) -> Iterator[Invocation]:
         name = f"ovenproof-{launch.recipe}-{uuid.uuid4().hex[:8]}"
         own = ["--name", name, *(f"--label={key}={value}" for key, value in containers.owner_label().items())]
+        own += [f"--user={artifact.user}"] if artifact.user else []
         # By id: a tag could be moved between the build and the run, and the verdict names the id.
         run = ContainerRun(self.name, str(artifact.image_id), launch, _passed_on(launch), own, artifact.user)
         try:

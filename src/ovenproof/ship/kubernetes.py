@@ -9,6 +9,7 @@ import yaml
 from ovenproof.recipe.serving import CACHE, Scale
 from ovenproof.run.address import ALL_INTERFACES, DEFAULT_PORT
 from ovenproof.run.launch import Launch
+from ovenproof.run.users import NOBODY
 from ovenproof.system.errors import OvenproofError
 from ovenproof.system.output import say
 
@@ -17,7 +18,6 @@ Manifest = dict[str, Any]
 GPU_RESOURCES = {"cuda": "nvidia.com/gpu", "rocm": "amd.com/gpu"}
 TOKEN_SECRET = {"name": "huggingface", "key": "token"}
 KEY_SECRET = {"name": "ovenproof-api-key", "key": "key"}
-NOBODY = 65534
 PROBE_SECONDS = 10
 DOWNLOAD_SECONDS = 1800
 """65 GB at 36 MB a second."""
@@ -35,7 +35,8 @@ class Deployment:
     public: bool = False
     image_is_local: bool = False
     """Its name must then not be looked up on Docker Hub, where it is anyone's."""
-    user: str | None = None
+    user: str = ""
+    """Who runs the server, if not root."""
 
     @property
     def name(self) -> str:
@@ -48,10 +49,19 @@ class Deployment:
         return self.start_seconds + (DOWNLOAD_SECONDS if self.launch.downloads else 0)
 
     @property
-    def uid(self) -> int:
+    def uid(self) -> int | None:
+        """The user's number, unless only the image knows it."""
+        number = self.user.partition(":")[0] or "0"
+        return int(number) if number.isdecimal() else None
+
+    @property
+    def identity(self) -> Manifest:
         """Kubernetes can tell that a user is not root only from a number."""
-        number = (self.user or "").partition(":")[0]
-        return int(number) if number.isdecimal() and int(number) else NOBODY
+        if not self.uid:
+            return {}
+        group = self.user.partition(":")[2]
+        own_group = {"runAsGroup": int(group)} if group.isdecimal() else {}
+        return {"runAsNonRoot": True, "runAsUser": self.uid, **own_group}
 
     def check(self, *, force: bool) -> None:
         """Refuse what cannot work, and warn of what will surprise."""
@@ -63,6 +73,8 @@ class Deployment:
             say(f"warning: no cluster can pull {self.image}. Run `publish` first, or give --image.")
         if not self.claim:
             say("warning: every new pod will download the model. To keep it on a volume, give --claim.")
+        if self.launch.container.has_grants:
+            say("warning: a pod gets none of the rights in serve.container, which the smoke test had.")
         server = self.launch.server
         if self.public and not server.key_variable and not force:
             raise OvenproofError(
@@ -189,8 +201,6 @@ def _container(deployment: Deployment) -> Manifest:
     for mount, name in launch.mounts.items():
         place = {"mountPath": str(mount.path), "subPath": str(name), "readOnly": not mount.writable}
         mounts.append({"name": "cache", **place})
-    # AMD's devices belong to a group whose number differs from node to node, so there the user stays root.
-    user = {} if launch.accelerator.kind == "rocm" else {"runAsNonRoot": True, "runAsUser": deployment.uid}
     gpus = (
         {"resources": {"limits": {GPU_RESOURCES[launch.accelerator.kind]: launch.gpus}}}
         if launch.gpus
@@ -209,7 +219,7 @@ def _container(deployment: Deployment) -> Manifest:
         "readinessProbe": {**health, "failureThreshold": 3},
         "livenessProbe": {**health, "failureThreshold": 6},
         "securityContext": {
-            **user,
+            **deployment.identity,
             "allowPrivilegeEscalation": False,
             "capabilities": {"drop": ["ALL"]},
             "seccompProfile": {"type": "RuntimeDefault"},

@@ -4,7 +4,7 @@ from dataclasses import dataclass
 from pathlib import Path
 from typing import ClassVar
 
-from ovenproof.models.folder import files_of
+from ovenproof.models.files import files_of
 from ovenproof.models.reference import HubModel
 from ovenproof.recipe.site import Site
 from ovenproof.run.launch import Launch

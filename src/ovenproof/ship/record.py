@@ -17,7 +17,9 @@ class Upload(Frozen):
     id: str
     """The image's id or the SIF's hash, as `sha256:...`."""
     proven: bool
-    """False if it had no passing verdict, and `--unproven` let it through."""
+    """Whether it passed the recipe's own test, and has not failed it since."""
+    caveat: str | None = None
+    """Why it is not proven, or which proofs the recipe switches off."""
     tags: tuple[str, str]
     """The one that never moves, and the one that does."""
     digest: str | None = None
@@ -57,5 +59,5 @@ def published_reference(project: Project, resolved: Resolved) -> str | None:
     if record is None or target is None or record.key != target.key:
         return None
     if not record.image.proven:
-        say(f"warning: {record.repository}:{record.key} was published with --unproven.")
+        say(f"warning: {record.repository}:{record.key} was not proven when it was published.")
     return f"{record.repository}@{record.image.digest}"

@@ -12,8 +12,8 @@ from ovenproof.image.identity import LATEST, Pinned
 from ovenproof.image.remote import Registry
 from ovenproof.image.sif.current import existing_sif
 from ovenproof.image.sif.stored import Sif
-from ovenproof.proof import evidence
-from ovenproof.proof.evidence import Evidence
+from ovenproof.proof import reports
+from ovenproof.proof.evidence import Dossier, Evidence
 from ovenproof.recipe.resolved import Resolved
 from ovenproof.recipe.schema import Recipe
 from ovenproof.ship import registry
@@ -22,7 +22,7 @@ from ovenproof.ship.record import Record, Upload
 from ovenproof.ship.signing import Signer
 from ovenproof.system.containers import ContainerTool
 from ovenproof.system.output import say, shown, size
-from ovenproof.system.project import Project
+from ovenproof.system.project import Outputs, Project
 
 
 @dataclass(frozen=True)
@@ -53,40 +53,43 @@ def prepare(
     options: PublishOptions,
 ) -> Shipment:
     """Gather what would be published, and refuse what is not proven."""
-    reports, key = project.outputs(resolved.name).reports, pinned.key
-    sif = _sif(project, resolved, built, tool.name, options.registry) if options.sif else None
-    verdicts = [evidence.as_of_now(each, resolved.recipe) for each in evidence.read(reports)]
-    of_image = evidence.of_image(verdicts, built.id)
-    of_sif = evidence.of_sif(verdicts, sif.sha256) if sif else Evidence(())
+    outputs, key = project.outputs(resolved.name), pinned.key
+    existing = existing_sif(project, resolved)
+    sif = _to_publish(existing, resolved, built, tool.name, options.registry) if options.sif else None
+    of_image, of_sif = judged(resolved, outputs, built.id, existing)
     test = f"Run `smoke --recipe {resolved.name}"
-    elsewhere = f"or copy the verdict.json of a bundle's job into {shown(reports)}/."
+    elsewhere = f"or copy the verdict.json of a bundle's job into {shown(outputs.reports)}/."
     of_image.require(f"The image {built.tag}", f"{test}`, {elsewhere}", unproven=options.unproven)
+    attached = list(of_image.verdicts)
     if sif:
         remedy = f"{test} --runtime apptainer`, {elsewhere} --no-sif leaves the SIF out."
         of_sif.require(shown(sif.path), remedy, unproven=options.unproven)
-    if of_image.proves and not of_image.covers_launch_of(resolved.recipe):
-        say(
-            f"warning: {built.tag} passed only with other flags, variables, questions or weights "
-            f"than the recipe has now. {test}` with no --set to test those."
-        )
+        attached += [verdict for verdict in of_sif.verdicts if verdict not in attached]
 
-    attached = (*of_image.verdicts, *(each for each in of_sif.verdicts if each not in of_image.verdicts))
-    sif_tags = (f"{key}-sif", f"{LATEST}-sif")
     record = Record(
         recipe=resolved.name,
         key=key,
         repository=f"{options.registry}/{resolved.name}",
-        image=Upload(id=built.id, proven=of_image.proves, tags=(key, LATEST)),
-        sif=Upload(id=f"sha256:{sif.sha256}", proven=of_sif.proves, tags=sif_tags) if sif else None,
+        image=_upload(built.id, of_image, (key, LATEST)),
+        sif=_upload(f"sha256:{sif.sha256}", of_sif, (f"{key}-sif", f"{LATEST}-sif")) if sif else None,
     )
     created = tool.api.images.get(built.id).attrs["Created"]
-    return Shipment(
-        record, _in_utc(created), sif.path if sif else None, _portable(pinned.recipe, resolved), attached
-    )
+    recipe = _portable(pinned.recipe, resolved)
+    return Shipment(record, _in_utc(created), sif.path if sif else None, recipe, tuple(attached))
 
 
-def _sif(project: Project, resolved: Resolved, built: Built, tool: str, to: Registry) -> Sif | None:
-    sif = existing_sif(project, resolved)
+def judged(resolved: Resolved, outputs: Outputs, image_id: str, sif: Sif | None) -> tuple[Evidence, Evidence]:
+    """Return the evidence on an image, and that on the recipe's SIF."""
+    dossier = Dossier(resolved, reports.read_all(outputs))
+    converted = sif.sha256 if sif and sif.image_id == image_id else None
+    return dossier.of_image(image_id, converted), dossier.of_sif(sif.sha256) if sif else Evidence()
+
+
+def _upload(identifier: str, evidence: Evidence, tags: tuple[str, str]) -> Upload:
+    return Upload(id=identifier, proven=evidence.proves, caveat=evidence.caveat, tags=tags)
+
+
+def _to_publish(sif: Sif | None, resolved: Resolved, built: Built, tool: str, to: Registry) -> Sif | None:
     if sif is None or sif.image_id not in (None, built.id):
         say(f"This image has no SIF, so none is published. `sif --recipe {resolved.name}` makes one.")
         return None

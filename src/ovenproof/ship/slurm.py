@@ -40,8 +40,6 @@ def salloc_line(job: Job) -> str:
 
 def script(job: Job) -> str:
     launch, settings = job.launch, job.probe_settings
-    question = {"role": "user", "content": settings["questions"][0]["ask"]}
-    body = json.dumps({"model": launch.model_name, "messages": [question]})
     canary_env = job.canary_launch.env if job.canary_launch else {}
     sources = [source for mount, source in launch.mounts.items() if mount.needs and source]
     return apptainer.render(
@@ -53,7 +51,7 @@ def script(job: Job) -> str:
         # A server that cannot ask for a key is not opened to the cluster's other users.
         host=ALL_INTERFACES if launch.server.key_variable else LOOPBACK,
         address=(apptainer.variable("host"), apptainer.variable("port")),
-        example=shlex.join(["-H", "Content-Type: application/json", "-d", body]),
+        settings_line=probe_file.SETTINGS_LINE.replace("\n", "\\n"),
         settings=json.dumps(settings),
         has_load_test=bool(settings["load_test"]),
         weight_folders=WEIGHT_FOLDERS,

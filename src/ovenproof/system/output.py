@@ -2,6 +2,7 @@
 
 import json
 import os
+import re
 import sys
 from collections.abc import Callable, Iterable, Iterator, Sequence
 from contextlib import contextmanager
@@ -13,10 +14,19 @@ if TYPE_CHECKING:
     from rich.console import Console
 
 _label = ContextVar("label", default="")
+_CONTROL = re.compile(
+    r"\x1b\[[0-?]*[ -/]*[@-~]|\x1b\][^\x07\x1b\n]*"
+    r"|[\x00-\x08\x0b-\x1f\x7f-\x9f\u202a-\u202e\u2066-\u2069]"
+)
 
 
 def say(message: str) -> None:
-    print(f"{_label.get()}{message}\n", end="", file=sys.stderr, flush=True)
+    print(f"{_label.get()}{harmless(message)}\n", end="", file=sys.stderr, flush=True)
+
+
+def harmless(text: str) -> str:
+    """Drop what could drive a terminal. Recipes, logs and servers' replies are other people's text."""
+    return _CONTROL.sub("", text)
 
 
 @contextmanager
@@ -35,7 +45,7 @@ def print_json(document: object) -> None:
 
 def print_table(header: Sequence[str], rows: Iterable[Sequence[str]]) -> None:
     """Aligned columns, one line a row, so that the output can be piped into grep."""
-    lines = [header, *rows]
+    lines = [[harmless(cell) for cell in line] for line in (header, *rows)]
     widths = [max(len(line[column]) for line in lines) for column in range(len(header))]
     for line in lines:
         print("  ".join(cell.ljust(width) for cell, width in zip(line, widths, strict=True)).rstrip())
@@ -56,7 +66,7 @@ def activity(title: str) -> Iterator[Callable[[str], None]]:
 
     console = live_console()
     with console.status(Text(title)) as status:
-        yield lambda text: status.update(Text(text[: console.width - 4], style="dim"))
+        yield lambda text: status.update(Text(harmless(text)[: console.width - 4], style="dim"))
 
 
 def shown(path: Path) -> str:

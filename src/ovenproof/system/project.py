@@ -72,6 +72,11 @@ class Outputs:
         return self.folder / "reports"
 
     @property
+    def earlier_verdicts(self) -> Path:
+        """Verdicts whose report a later run has replaced. A failure there stands until its test passes."""
+        return self.folder / "earlier-verdicts"
+
+    @property
     def sif(self) -> Path:
         return self.folder / f"{self.folder.name}.sif"
 
@@ -116,6 +121,7 @@ class Outputs:
             self.context,
             self.pins,
             self.build_log,
+            self.earlier_verdicts,
             self.published,
             self.wheels,
             self.serve_log,

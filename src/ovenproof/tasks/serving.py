@@ -73,28 +73,37 @@ def smoke(
     sif: Annotated[str | None, Flag("FILE of a SIF to test as it is. --recipe says how it serves.")] = None,
     url: Annotated[str | None, Flag("URL of a running server to test, with or without /v1.")] = None,
     wait: Annotated[int, Flag("SECONDS to wait for the server at --url to come up.")] = 0,
+    against: Annotated[
+        str | None, Flag("VERDICT of a good image with the same model. Drift from it fails the test.")
+    ] = None,
     json: flags.Json = False,
 ) -> int:
     """Serve a model with no network, and check its answers. Bare, test every built recipe that fits."""
+    from ovenproof.proof.drift import known_good
     from ovenproof.workflows.artifacts import GivenImage, GivenSif
-    from ovenproof.workflows.smoke import smoke_one, smoke_url
+    from ovenproof.workflows.smoke import SmokeOptions, loaded, smoke_one, smoke_url
     from ovenproof.workflows.smoke_all import Outcome, smoke_each
 
-    recipe, choices, options = launching.recipe, launching.choices(call), building.options()
+    recipe, choices = launching.recipe, launching.choices(call)
     flags.at_most_one({"--all": all_, "--url": url, "--image": image, "--sif": sif})
     flags.at_most_one({"--all": all_, "--recipe": recipe})
+    flags.at_most_one({"--canary": canary, "--against": against})
     if canary and url:
         raise OvenproofError("--canary starts a server of its own, so it cannot test --url.", "Give one.")
+    if against and not (recipe or url or image or sif):
+        raise OvenproofError("--against compares one model with itself.", "Add --recipe.")
     given = GivenSif(flags.path(sif)) if sif else GivenImage(image) if image else None
+    earlier = known_good(flags.path(against)) if against else None
+    options = SmokeOptions(runtime, building.options(), given, canary, earlier)
     if url:
-        outcome = Outcome([smoke_url(choices, recipe, url, wait)])
-    elif recipe or given:
-        resolved = given.resolve(choices, recipe) if given else choices.resolve(recipe)
-        outcome = Outcome(
-            [smoke_one(call.project, resolved, runtime, options, given=given, with_canary=canary)]
-        )
+        outcome = Outcome([smoke_url(choices, recipe, url, wait, earlier)])
+    elif given:
+        outcome = Outcome([smoke_one(call.project, given.resolve(choices, recipe), options)])
+    elif recipe:
+        resolved = choices.applied_to(loaded(choices, recipe, options))
+        outcome = Outcome([smoke_one(call.project, resolved, options)])
     else:
-        outcome = smoke_each(choices, runtime, options, build=all_, with_canary=canary)
+        outcome = smoke_each(choices, options, build=all_)
     if json:
         verdicts = [each.model_dump() for each in outcome.verdicts]
         print_json(

@@ -8,6 +8,7 @@ from ovenproof.models.reference import HubModel, model_of
 from ovenproof.proof import trial
 from ovenproof.proof.bench import DEFAULT_PROFILE, Sweep, load_test
 from ovenproof.proof.bench.results import Results
+from ovenproof.proof.probe.client import Client
 from ovenproof.proof.probe.examination import examine
 from ovenproof.proof.subject import settings_for_url
 from ovenproof.proof.trial import Trial
@@ -70,7 +71,7 @@ def of_url(
     if not any(gpu.kind == client.accelerator.kind for gpu in this_host().gpus):
         client = replace(client, accelerator=Accelerator(), gpus=0)
     # From here first, to learn the model's name, and to build nothing for a server that is down.
-    verdict = Verdict.model_validate(examine(settings, api_key(client.server)))
+    verdict = Verdict.model_validate(examine(Client(settings, api_key(client.server))))
     if verdict.passed:
         settings["load_test"] = load_test(client, str(verdict.model), workloads, sweep.levels)
         with runtimes.opened(project, runtime_name) as runtime:

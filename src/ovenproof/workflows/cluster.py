@@ -14,8 +14,9 @@ from ovenproof.run.placement import OnCluster, Placement
 from ovenproof.run.runtimes import Artifact
 from ovenproof.ship import bundle, packing
 from ovenproof.ship.job import Job, job_of
+from ovenproof.system.output import say
 from ovenproof.system.project import Project
-from ovenproof.workflows import canary
+from ovenproof.workflows import canary, standing
 from ovenproof.workflows.sif import ensure_sif
 
 
@@ -33,7 +34,12 @@ def job_for_script(
     """Plan a job, and build nothing. With no other place known, it uses this machine's SIF and weights."""
     gate(project, resolved, concerns="launch", force=force)
     path = os.path.expanduser(sif or project.outputs(resolved.name).sif)  # noqa: PTH111 (never raises)
-    return _job(resolved, site, OnCluster(site, shares_our_disk=True), path, smoke_only)
+    job = _job(resolved, site, OnCluster(site, shares_our_disk=True), path, smoke_only)
+    if sif:
+        say(f"note: {sif} counts as untested, since it is on the cluster. {standing.JOB_TESTS_FIRST}")
+    else:
+        standing.tell_of_own_sif(project, resolved)
+    return job
 
 
 def make_bundle(
@@ -59,6 +65,7 @@ def make_bundle(
     with outputs.exclusively():
         sif.require_unchanged()
         size = bundle.write(folder, job.in_bundle_with(Artifact.of_sif(sif)), {job.sif: sif.path, **copies})
+    standing.tell_of_sif(project, resolved, sif)
     submit = f"sbatch {bundle.SCRIPT} {job.options_to_submit}".strip()
     return Bundle(folder, size, bundle.rsync_line(folder, job), submit)
 

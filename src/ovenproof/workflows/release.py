@@ -49,7 +49,7 @@ def release(
 
 
 def _require_pass(project: Project, resolved: Resolved, runtime: str, options: BuildOptions) -> None:
-    verdict = smoke.smoke_one(project, resolved, runtime, options)
+    verdict = smoke.smoke_one(project, resolved, smoke.SmokeOptions(runtime, options))
     say(str(verdict))
     if not verdict.passed:
         raise OvenproofError(

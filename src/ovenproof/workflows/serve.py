@@ -14,7 +14,7 @@ from ovenproof.system import process
 from ovenproof.system.errors import OvenproofError
 from ovenproof.system.output import say
 from ovenproof.system.project import Project
-from ovenproof.workflows import artifacts
+from ovenproof.workflows import artifacts, standing
 
 
 def printed_command(
@@ -29,6 +29,8 @@ def printed_command(
     address.mind_exposure(server_of(resolved.recipe), host, port)
     planned = launch(resolved, ThisHost(), more_words)
     gate(project, resolved, concerns="launch", may_download=planned.downloads, force=True)
+    if runtimes.wants_apptainer(runtime_name):
+        standing.current_sif(project, resolved)
     return runtimes.printed_command(project, resolved, runtime_name, planned, host, port)
 
 

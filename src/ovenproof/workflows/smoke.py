@@ -1,5 +1,7 @@
 """Proving that an image serves: start it with no network, ask, and record the verdict."""
 
+import re
+from dataclasses import dataclass, field, replace
 from pathlib import Path
 
 from ovenproof.advice.explain import explanation
@@ -7,62 +9,84 @@ from ovenproof.advice.gate import gate, how_to_test_elsewhere, lacks_gpu
 from ovenproof.engines import server_of
 from ovenproof.image.builder import BuildOptions
 from ovenproof.proof.canary import Canary
+from ovenproof.proof.drift import held_against
+from ovenproof.proof.probe.client import Client
 from ovenproof.proof.probe.examination import examine
-from ovenproof.proof.subject import settings_for_url
+from ovenproof.proof.reports import Report
+from ovenproof.proof.subject import settings_for_url, stand_ins
 from ovenproof.proof.trial import Trial
 from ovenproof.proof.verdict import Verdict
 from ovenproof.recipe.choices import Choices
+from ovenproof.recipe.load import image_name
 from ovenproof.recipe.resolved import Resolved
 from ovenproof.run import runtimes
 from ovenproof.run.launch import api_key, launch
 from ovenproof.run.placement import Fetched, with_site_copies
 from ovenproof.run.runtimes import Artifact, Runtime
 from ovenproof.system.errors import OvenproofError
-from ovenproof.system.output import say, shown
+from ovenproof.system.output import say
 from ovenproof.system.project import URL_OUTPUTS, Project
 from ovenproof.workflows import artifacts, canary
 from ovenproof.workflows.artifacts import Given
 
 
-def smoke_one(
-    project: Project,
-    resolved: Resolved,
-    runtime_name: str | None,
-    options: BuildOptions,
-    *,
-    given: Given | None = None,
-    with_canary: bool = False,
-) -> Verdict:
-    runtime_name = given.runtime_name(runtime_name) if given else runtime_name
-    resolved, tiny = checked(project, resolved, options, with_canary=with_canary)
+@dataclass(frozen=True)
+class SmokeOptions:
+    runtime: str | None = None
+    building: BuildOptions = field(default_factory=BuildOptions)
+    given: Given | None = None
+    with_canary: bool = False
+    against: Verdict | None = None
+
+    def report_name(self, runtime: str, profile: str | None, *, is_stand_in: bool = False) -> str:
+        variant = "canary" if self.with_canary else "stand-in" if is_stand_in else None
+        return "-".join(filter(None, ["smoke", runtime, profile, variant]))
+
+
+def loaded(choices: Choices, reference: str, options: SmokeOptions) -> Resolved:
+    """Load a recipe to test it. If that fails, its last report goes, as after any run that fails early."""
+    try:
+        return choices.load(reference)
+    except OvenproofError:
+        name = options.report_name(runtimes.likely(options.runtime), choices.profile)
+        Report(choices.project.outputs(_name_of(reference)), name).retire()
+        raise
+
+
+def smoke_one(project: Project, resolved: Resolved, options: SmokeOptions) -> Verdict:
+    runtime_name = options.given.runtime_name(options.runtime) if options.given else options.runtime
+    resolved, tiny = checked(project, resolved, runtimes.likely(runtime_name), options)
     with runtimes.opened(project, runtime_name) as runtime:
-        return prove(project, resolved, tiny, runtime, options, given)
+        return prove(project, resolved, tiny, runtime, options)
 
 
-def smoke_url(choices: Choices, reference: str | None, url: str, wait: int) -> Verdict:
+def smoke_url(
+    choices: Choices, reference: str | None, url: str, wait: int, against: Verdict | None
+) -> Verdict:
+    report = Report(choices.project.outputs(_name_of(reference) if reference else URL_OUTPUTS), "smoke-url")
+    report.retire()
     resolved = choices.resolve(reference) if reference else choices.resolve_unwritten(URL_OUTPUTS)
-    settings = settings_for_url(resolved, url, choices.model, wait)
-    verdict = Verdict.model_validate(examine(settings, api_key(server_of(resolved.recipe))))
-    outputs = choices.project.outputs(resolved.name)
-    with outputs.exclusively():
-        _record(verdict, outputs.reports / "smoke-url")
+    settings = held_against(settings_for_url(resolved, url, choices.model, wait), against)
+    verdict = Verdict.model_validate(examine(Client(settings, api_key(server_of(resolved.recipe)))))
+    if verdict.stand_ins:
+        say(f"warning: {verdict.model} was asked, but {resolved.name} serves {resolved.written.serve.model}.")
+    report = replace(report, outputs=choices.project.outputs(resolved.name))
+    with report.outputs.exclusively():
+        report.write(verdict)
     return verdict
 
 
 def checked(
-    project: Project, resolved: Resolved, options: BuildOptions, *, with_canary: bool
+    project: Project, resolved: Resolved, runtime_name: str, options: SmokeOptions
 ) -> tuple[Resolved, Canary | None]:
     """Return the recipe as this host would serve it, and its canary, once they have passed `check`."""
+    if not options.given:
+        _report_of(project, resolved, runtime_name, options).retire()
     resolved = with_site_copies(resolved)
-    tiny = canary.of_recipe(resolved) if with_canary else None
+    tiny = canary.of_recipe(resolved) if options.with_canary else None
+    served = tiny.resolved if tiny else resolved
     try:
-        gate(
-            project,
-            tiny.resolved if tiny else resolved,
-            concerns="launch",
-            on_this_host=True,
-            force=options.force,
-        )
+        gate(project, served, concerns="launch", on_this_host=True, force=options.building.force)
     except OvenproofError as error:
         if not (lacks_gpu(resolved) and resolved.is_written):
             raise
@@ -73,28 +97,29 @@ def checked(
 
 
 def prove(
-    project: Project,
-    resolved: Resolved,
-    tiny: Canary | None,
-    runtime: Runtime,
-    options: BuildOptions,
-    given: Given | None = None,
+    project: Project, resolved: Resolved, tiny: Canary | None, runtime: Runtime, options: SmokeOptions
 ) -> Verdict:
-    foreign = given.artifact(runtime) if given else None
+    report = _report_of(project, resolved, runtime.name, options)
+    foreign = options.given.artifact(runtime) if options.given else None
+    if foreign:
+        report = replace(report, name=f"{report.name}-{foreign.digest[:12]}")
+    report.retire()
 
     def artifact() -> Artifact:
-        return foreign or artifacts.ensure(project, resolved, runtime, options)
+        return foreign or artifacts.ensure(project, resolved, runtime, options.building)
 
     if tiny:
         trial = canary.trial_of(project, tiny, runtime, artifact())
     else:
         planned = launch(resolved, Fetched())  # A wrong name fails in a second, and a build may take an hour.
         trial = Trial.of(resolved, planned, runtime, artifact())
-    outputs = project.outputs(resolved.name)
-    stem = outputs.reports / trial.report_name(is_given=given is not None)
-    with outputs.exclusively():
-        verdict = run(trial, stem.with_name(f"{stem.name}.log"))
-        _record(verdict, stem)
+    trial = trial.with_settings(held_against(dict(trial.settings), options.against))
+    if not foreign:
+        trial = trial.as_in_a_pod(resolved.recipe)
+    with report.outputs.exclusively():
+        report.begin(trial.subject)
+        verdict = run(trial, report.path("log"))
+        report.write(verdict)
     return verdict
 
 
@@ -102,9 +127,16 @@ def run(trial: Trial, log: Path) -> Verdict:
     verdict = trial.run(log)
     if not verdict.passed:
         say(explanation(log))
+    if trial.drops_root and verdict.checks[0].fault:
+        say(f"It ran as user {trial.artifact.user}, as a pod would. If it needs root, write `user: root`.")
     return verdict
 
 
-def _record(verdict: Verdict, stem: Path) -> None:
-    verdict.write(stem)
-    say(f"Reports: {shown(stem)}.json and .xml")
+def _report_of(project: Project, resolved: Resolved, runtime_name: str, options: SmokeOptions) -> Report:
+    name = options.report_name(runtime_name, resolved.profile, is_stand_in=bool(stand_ins(resolved)))
+    return Report(project.outputs(resolved.name), name)
+
+
+def _name_of(reference: str) -> str:
+    """Return the name that a recipe has if it loads."""
+    return image_name(re.sub(r"\.ya?ml$", "", Path(reference).name) or URL_OUTPUTS)

@@ -4,7 +4,6 @@ from dataclasses import dataclass, field
 
 from ovenproof.advice.gate import how_to_test_elsewhere, lacks_gpu, misfit
 from ovenproof.engines import server_of
-from ovenproof.image.builder import BuildOptions
 from ovenproof.proof.verdict import Verdict
 from ovenproof.recipe import catalogue
 from ovenproof.recipe.choices import Choices
@@ -14,6 +13,7 @@ from ovenproof.run.runtimes import Runtime
 from ovenproof.system.errors import OvenproofError
 from ovenproof.system.output import say
 from ovenproof.workflows import artifacts, canary, smoke
+from ovenproof.workflows.smoke import SmokeOptions
 
 
 @dataclass
@@ -28,25 +28,19 @@ class Outcome:
         return bool(self.verdicts) and not self.errors and all(verdict.passed for verdict in self.verdicts)
 
 
-def smoke_each(
-    choices: Choices, runtime_name: str | None, options: BuildOptions, *, build: bool, with_canary: bool
-) -> Outcome:
+def smoke_each(choices: Choices, options: SmokeOptions, *, build: bool) -> Outcome:
     """Test every recipe that fits this host; without `build`, only those that are built."""
     outcome, project, skipped = Outcome(), choices.project, []
-    with runtimes.opened(project, runtime_name) as runtime:
+    with runtimes.opened(project, options.runtime) as runtime:
         for name in catalogue.names(project.recipe_folders):
             try:
-                loaded = choices.load(name)
-                if reason := _reason_to_skip(
-                    choices, loaded, runtime, options, build=build, with_canary=with_canary
-                ):
+                loaded = smoke.loaded(choices, name, options)
+                if reason := _reason_to_skip(choices, loaded, runtime, options, build=build):
                     outcome.skipped[name] = reason
                     skipped.append(loaded)
                     say(f"Skipping {name}: {reason}")
                     continue
-                resolved, tiny = smoke.checked(
-                    project, choices.applied_to(loaded), options, with_canary=with_canary
-                )
+                resolved, tiny = smoke.checked(project, choices.applied_to(loaded), runtime.name, options)
                 outcome.verdicts.append(smoke.prove(project, resolved, tiny, runtime, options))
             except OvenproofError as error:
                 outcome.errors[name] = str(error)
@@ -57,20 +51,15 @@ def smoke_each(
 
 
 def _reason_to_skip(
-    choices: Choices,
-    loaded: Resolved,
-    runtime: Runtime,
-    options: BuildOptions,
-    *,
-    build: bool,
-    with_canary: bool,
+    choices: Choices, loaded: Resolved, runtime: Runtime, options: SmokeOptions, *, build: bool
 ) -> str | None:
+    with_canary = options.with_canary
     if choices.profile and choices.profile not in loaded.recipe.profiles:
         return f"it has no profile '{choices.profile}'"
     resolved = choices.applied_to(loaded)
     if with_canary and server_of(resolved.recipe).canary is None:
         return "its engine has no canary"
-    if not options.force and (
+    if not options.building.force and (
         reason := misfit(canary.of_recipe(resolved).resolved if with_canary else resolved)
     ):
         return reason

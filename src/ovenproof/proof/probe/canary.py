@@ -11,50 +11,49 @@ from functools import partial
 from pathlib import Path
 from typing import Any
 
-from ovenproof.proof.probe.client import COMPLETION_TOKENS, Client
+from ovenproof.proof.probe.client import Client
+from ovenproof.proof.probe.conversation import COMPLETION_TOKENS, Conversation
 from ovenproof.proof.probe.inquiry import FaultError, Inquiry
 
 ALTERNATIVES = 20  # The most log-probabilities that vLLM gives for one step.
 
 
-def canary_steps(settings: dict[str, Any], client: Client, log: list[str]) -> Iterator[Inquiry]:
-    return CanaryChecks(settings["canary"], client, log).steps()
+def canary_checks(client: Client, notes: dict[str, Any]) -> Iterator[Inquiry]:
+    return CanaryChecks(client).steps()
 
 
 class CanaryChecks:
     """The checks of a canary, whose folder has the answers and log-probabilities of a plain reference."""
 
-    def __init__(self, settings: dict[str, Any], client: Client, log: list[str]) -> None:
-        self.settings, self.client, self.log = settings, client, log
-        self.questions = json.loads(Path(settings["reference"]).read_text())["questions"]
+    def __init__(self, client: Client) -> None:
+        self.client = client
+        self.conversation = Conversation(client)
+        self.settings = client.settings["canary"]
+        self.questions = json.loads(Path(self.settings["reference"]).read_text())["questions"]
 
     def steps(self) -> Iterator[Inquiry]:
-        first = self.questions[0]
-        every_answer = partial(self.judge_answer, "".join(each["answer"] for each in self.questions))
         if self.settings["backend_lines"]:
-            yield Inquiry("backend", "", self.backends, self.judge_backend)
-        yield Inquiry("completions", "four capitals, one at a time", partial(self.answers, 1), every_answer)
-        yield Inquiry(
-            "batch", "the same, all at once", partial(self.answers, len(self.questions)), every_answer
-        )
-        stream = partial(self.client.stream, first["prompt"])
-        yield Inquiry("stream", first["prompt"], stream, partial(self.judge_answer, first["answer"]))
+            yield Inquiry("backend", "", self.backends)
+        yield Inquiry("completions", "four capitals, one at a time", partial(self.answers, 1))
+        yield Inquiry("batch", "the same, all at once", partial(self.answers, len(self.questions)))
+        yield Inquiry("stream", self.questions[0]["prompt"], self.streamed)
         if self.settings["tolerance"]:
-            yield Inquiry("prefill", "", partial(self.drift, self.prompt_differences), self.judge_drift)
-            yield Inquiry("decode", "", partial(self.drift, self.step_differences), self.judge_drift)
+            yield Inquiry("prefill", "", partial(self.drift, self.prompt_differences))
+            yield Inquiry("decode", "", partial(self.drift, self.step_differences))
 
-    def answers(self, at_a_time: int) -> tuple[str, None]:
+    def answers(self, at_a_time: int) -> str:
         with ThreadPoolExecutor(at_a_time) as pool:
-            replies = pool.map(self.client.completions, [each["prompt"] for each in self.questions])
-            return "".join(answer for answer, _ in replies), None
+            replies = pool.map(self.conversation.completions, [each["prompt"] for each in self.questions])
+            answer = "".join(reply.text for reply in replies)
+        return _same_words(answer, "".join(each["answer"] for each in self.questions))
 
-    def judge_answer(self, expected: str, answer: str, _: object) -> None:
-        if answer.split() != expected.split():
-            raise FaultError(f"the reference answers {expected.strip()!r}")
+    def streamed(self) -> str:
+        first = self.questions[0]
+        return _same_words(self.conversation.stream(first["prompt"]).text, first["answer"])
 
     def logprobs(self, question: dict[str, Any], **options: Any) -> Any:
-        reply = self.client.request("/v1/completions", {"prompt": question["prompt"], **options})
-        return json.loads(reply)["choices"][0]["logprobs"]
+        body = {"prompt": question["prompt"], "temperature": 0, **options}
+        return self.client.post("/v1/completions", body)["choices"][0]["logprobs"]
 
     def prompt_differences(self, question: dict[str, Any]) -> Iterator[float]:
         found = self.logprobs(question, max_tokens=1, echo=True, logprobs=1)["token_logprobs"]
@@ -69,34 +68,40 @@ class CanaryChecks:
                 abs(value - expected[token]) for token, value in likeliest.items() if token in expected
             )
 
-    def drift(self, differences: Callable[[dict[str, Any]], Iterator[float]]) -> tuple[str, float]:
+    def drift(self, differences: Callable[[dict[str, Any]], Iterator[float]]) -> str:
         values = [value for question in self.questions for value in differences(question)]
-        mean = statistics.fmean(values)
-        return f"{len(values)} log-probabilities differ from the reference by {mean:.3f} on average", mean
+        mean, tolerance = statistics.fmean(values), self.settings["tolerance"]
+        answer = f"{len(values)} log-probabilities differ from the reference by {mean:.3f} on average"
+        if not mean <= tolerance:  # So written that NaN fails.
+            raise FaultError(f"the arithmetic is wrong: rounding explains {tolerance} at most", answer)
+        return answer
 
-    def judge_drift(self, _: str, mean: float) -> None:
-        if not mean <= self.settings["tolerance"]:  # So written that NaN fails.
-            raise FaultError(
-                f"the arithmetic is wrong: rounding explains {self.settings['tolerance']} at most"
-            )
-
-    def backends(self) -> tuple[str, list[str]]:
-        log = "".join(self.log)
+    def backends(self) -> str:
+        log = "".join(self.client.log)
         used = {}
         for layer, patterns in self.settings["backend_lines"].items():
             matches = (sorted(set(re.findall(pattern, log))) for pattern in patterns)
             used[layer] = next(filter(None, matches), [])
         summary = "; ".join(f"{layer}: {', '.join(names)}" for layer, names in used.items() if names)
-        return summary or "the log names none", used["attention"]
+        if fault := self.wrong_backend(used["attention"]):
+            raise FaultError(fault, summary)
+        return summary or "the log names none"
 
-    def judge_backend(self, _: str, used: list[str]) -> None:
+    def wrong_backend(self, used: list[str]) -> str | None:
         named = self.settings["attention_backend"]
         if not named:
-            return
+            return None
         spellings = {plain_backend(named), plain_backend(self.settings["logged_name"])}
-        if not used or not spellings.issuperset(map(plain_backend, used)):
-            found = f"used {', '.join(used)}" if used else "does not say which it used"
-            raise FaultError(f"the recipe names the attention backend {named}, but the server {found}")
+        if used and spellings.issuperset(map(plain_backend, used)):
+            return None
+        found = f"used {', '.join(used)}" if used else "does not say which it used"
+        return f"the recipe names the attention backend {named}, but the server {found}"
+
+
+def _same_words(answer: str, expected: str) -> str:
+    if answer.split() != expected.split():
+        raise FaultError(f"the reference answers {expected.strip()!r}", answer)
+    return answer
 
 
 def plain_backend(name: str) -> str:

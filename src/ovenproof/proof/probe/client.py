@@ -1,25 +1,28 @@
-"""The OpenAI API, as far as the probe uses it."""
+"""Requests to a server. Each ends as soon as the server dies or its time is over."""
 
 from __future__ import annotations
 
+import copy
+import http.client
 import ipaddress
 import json
-import re
 import socket
+import subprocess
 import time
 import urllib.error
 import urllib.request
+from concurrent.futures import Future, wait
+from threading import Thread
 from typing import Any
 from urllib.parse import urlsplit
 
-from ovenproof.proof.probe.inquiry import FaultError
+from ovenproof.proof.probe.inquiry import DeadEndError, FaultError, RefusedError
 
 MAX_REPLY_BYTES = 8_000_000
-COMPLETION_TOKENS = 16
 
 
 def is_local(host: str) -> bool:
-    """A proxy knows nothing of this machine, or of a cluster's nodes."""
+    """Say whether a host is this machine or a cluster's node, of which a proxy knows nothing."""
     try:
         return ipaddress.ip_address(host).is_private
     except ValueError:
@@ -27,93 +30,103 @@ def is_local(host: str) -> bool:
 
 
 class Client:
-    def __init__(self, settings: dict[str, Any], key: str) -> None:
-        self.settings, self.model, self.max_tokens = settings, settings["model"], settings["max_tokens"]
-        self.headers = {
-            "Content-Type": "application/json",
-            **({"Authorization": f"Bearer {key}"} if key else {}),
-        }
+    """Asks one model of a server."""
+
+    def __init__(
+        self, settings: dict[str, Any], key: str = "", server: subprocess.Popen[bytes] | None = None
+    ) -> None:
+        self.settings = settings
+        self.key = key
+        self.server = server
+        self.log: list[str] = []
+        """The server's output, where a proof needs it."""
+        self.model: str = settings["model"] or ""
+        self.listed: dict[str, dict[str, Any]] = {}
+        """What /v1/models says of each name."""
         proxies: dict[str, str] | None = {} if is_local(urlsplit(settings["url"]).hostname or "") else None
         self.opener = urllib.request.build_opener(urllib.request.ProxyHandler(proxies))
 
-    def request(self, route: str, body: dict[str, Any] | None = None) -> str:
-        data = body and json.dumps({"model": self.model, "temperature": 0, **body}).encode()
-        request = urllib.request.Request(self.settings["url"] + route, data or None)
-        for name, value in self.headers.items():
-            request.add_unredirected_header(name, value)
+    def asking(self, model: str) -> Client:
+        """Return a client for another name that the server has."""
+        other = copy.copy(self)
+        other.model = model
+        return other
+
+    @property
+    def context(self) -> int | None:
+        """The tokens that one request may have, if the server says so. An adapter has its parent's."""
+        entry = self.listed.get(self.model, {})
+        parent = self.listed.get(str(entry.get("parent")), {})
+        length = str(entry.get("max_model_len") or parent.get("max_model_len"))
+        return int(length) if length.isdecimal() else None
+
+    def wait_until_ready(self) -> None:
+        """Wait for the server's health route, and then read its list of models."""
+        timeout = self.settings["start_timeout"]
+        deadline = time.monotonic() + timeout
+        while True:
+            try:
+                self.send(self.settings["health_route"], seconds=deadline - time.monotonic() + 10)
+                break
+            except FaultError as fault:
+                self.require_alive()
+                if time.monotonic() > deadline:
+                    raise FaultError(f"not ready after {timeout:g} s: {fault}") from None
+                time.sleep(0.1)
+        entries = json.loads(self.send("/v1/models"))["data"]
+        self.listed = {str(entry["id"]): entry for entry in entries}
+
+    def post(self, route: str, body: dict[str, Any]) -> Any:
+        return parsed(route, self.post_for_text(route, body))
+
+    def post_for_text(self, route: str, body: dict[str, Any]) -> str:
+        return self.send(route, json.dumps({"model": self.model, **body}).encode())
+
+    def send(
+        self, route: str, data: bytes | None = None, form: str = "application/json", seconds: float = 0
+    ) -> str:
+        """Return the reply's text. A socket's time-out would not notice a trickle, so a thread reads it."""
+        seconds = seconds or self.settings["answer_timeout"]
+        request = urllib.request.Request(self.settings["url"] + route, data, {"Content-Type": form})
+        if self.key:
+            request.add_unredirected_header("Authorization", f"Bearer {self.key}")
+        future: Future[str] = Future()
+
+        def attempt() -> None:
+            try:
+                future.set_result(self._read(route, request, seconds))
+            except Exception as error:
+                future.set_exception(error)
+
+        Thread(target=attempt, daemon=True).start()
+        deadline = time.monotonic() + seconds
+        while not wait([future], 0.05).done:
+            self.require_alive()
+            if time.monotonic() > deadline:
+                raise DeadEndError(f"no whole answer came in {seconds:g} s")
+        return future.result()
+
+    def require_alive(self) -> None:
+        if self.server and self.server.poll() is not None:
+            raise DeadEndError(f"the server exited with status {self.server.returncode}")
+
+    def _read(self, route: str, request: urllib.request.Request, seconds: float) -> str:
         try:
-            with self.opener.open(request, timeout=self.settings["answer_timeout"] + 5) as reply:
+            with self.opener.open(request, timeout=seconds + 5) as reply:
                 content: bytes = reply.read(MAX_REPLY_BYTES)
         except urllib.error.HTTPError as error:
-            hint = " Set OVENPROOF_API_KEY to the server's key." if error.code == 401 else ""
             words = " ".join(error.read(400).decode(errors="replace").split())
-            raise FaultError(f"{route} gave HTTP {error.code}: {words}{hint}") from None
+            raise RefusedError(route, error.code, words) from None
+        except (OSError, http.client.HTTPException) as error:
+            raise FaultError(f"the connection failed: {getattr(error, 'reason', error)}") from None
         if len(content) == MAX_REPLY_BYTES:
             raise FaultError(f"the reply does not end: it passed {MAX_REPLY_BYTES:,} bytes")
         return content.decode(errors="replace")
 
-    def wait_until_ready(self, timeout: float) -> None:
-        deadline = time.monotonic() + timeout
-        while True:
-            try:
-                self.request(self.settings["health_route"])
-                break
-            except (OSError, FaultError) as error:
-                if time.monotonic() > deadline:
-                    raise FaultError(
-                        f"not ready after {timeout:g} s: {getattr(error, 'reason', error)}"
-                    ) from None
-                time.sleep(0.1)
-        models = json.loads(self.request("/v1/models"))["data"]
-        self.model = self.model or models[0]["id"]
-        context = next((each.get("max_model_len") for each in models if each["id"] == self.model), None)
-        if context:  # The question needs room too.
-            self.max_tokens = min(self.max_tokens, max(context - 512, context // 2))
 
-    def completions(self, prompt: str) -> tuple[str, str]:
-        body = {"prompt": prompt, "max_tokens": min(COMPLETION_TOKENS, self.max_tokens)}
-        return json.loads(self.request("/v1/completions", body))["choices"][0]["text"], ""
-
-    def chat(self, question: str) -> tuple[str, str]:
-        reply = json.loads(self.request("/v1/chat/completions", self._chat_body(question)))
-        return _texts([reply["choices"][0]["message"]])
-
-    def stream(self, text: str) -> tuple[str, str]:
-        route, body = "/v1/chat/completions", self._chat_body(text)
-        if not self.settings["chat"]:
-            route, body = "/v1/completions", {"prompt": text, "max_tokens": COMPLETION_TOKENS}
-        lines = re.split(
-            "\r\n|\r|\n",
-            self.request(route, {**body, "stream": True, "stream_options": {"include_usage": True}}),
-        )
-        events = [line[5:].strip() for line in lines if line.startswith("data:")]
-        chunks = [json.loads(event) for event in events if event != "[DONE]"]
-        if errors := [chunk["error"] for chunk in chunks if chunk.get("error")]:
-            raise FaultError(f"the stream carried an error: {errors[0]}")
-        choices = [choice for chunk in chunks for choice in chunk["choices"]]
-        finished = any(choice.get("finish_reason") for choice in choices)
-        # Transformers sends no [DONE]: the chunk with the usage is its last.
-        if not (
-            finished and (events[-1] == "[DONE]" or (chunks[-1].get("usage") and not chunks[-1]["choices"]))
-        ):
-            raise FaultError(
-                f"the stream broke off after {len(chunks)} chunks, with no finish reason or no end"
-            )
-        return _texts([choice.get("delta") or {"content": choice.get("text")} for choice in choices])
-
-    def responses(self, question: str) -> tuple[str, str]:
-        body = {"input": question, "max_output_tokens": self.max_tokens}
-        items = json.loads(self.request("/v1/responses", body))["output"]
-        parts = [
-            part.get("text", "") for item in items if item["type"] == "message" for part in item["content"]
-        ]
-        return "".join(parts), "".join(item["type"] for item in items if item["type"] == "reasoning")
-
-    def _chat_body(self, question: str) -> dict[str, Any]:
-        return {"messages": [{"role": "user", "content": question}], "max_tokens": self.max_tokens}
-
-
-def _texts(messages: list[dict[str, Any]]) -> tuple[str, str]:
-    """The answer, and the reasoning under either of its names."""
-    reasoning = (each.get("reasoning") or each.get("reasoning_content") or "" for each in messages)
-    return "".join(each.get("content") or "" for each in messages), "".join(reasoning)
+def parsed(route: str, text: str) -> Any:
+    """Read a reply as JSON. vLLM 0.10 sends some of its errors with the status 200."""
+    reply = json.loads(text)
+    if isinstance(reply, dict) and reply.get("error"):
+        raise RefusedError(route, 200, json.dumps(reply["error"])[:400])
+    return reply

@@ -1,51 +1,51 @@
-"""One check of a server, and the ways in which it can go wrong."""
+"""One check of a server, and the ways in which it can end."""
 
 from __future__ import annotations
 
-import subprocess
-import time
 from collections.abc import Callable
-from concurrent.futures import Future, wait
-from threading import Thread
-from typing import Any, NamedTuple
+from typing import NamedTuple
+
+
+class Inquiry(NamedTuple):
+    """One check. `run` returns the server's answer, or raises one of the errors below."""
+
+    name: str
+    question: str
+    run: Callable[[], str]
+    is_basic: bool = False
+    """After a basic check has failed, only other basic ones are worth their time."""
 
 
 class FaultError(Exception):
     """The server did something wrong."""
+
+    def __init__(self, fault: str, answer: str = "") -> None:
+        super().__init__(fault)
+        self.answer = answer
 
 
 class DeadEndError(FaultError):
     """The server is dead or stuck, so more questions would only cost time."""
 
 
-class Inquiry(NamedTuple):
-    """One check: `ask` returns the answer and whatever else `judge` needs. Either may raise FaultError."""
+class RefusedError(FaultError):
+    """The server replied with an error."""
 
-    name: str
-    question: str
-    ask: Callable[[], tuple[str, Any]]
-    judge: Callable[[str, Any], None]
+    def __init__(self, route: str, status: int, words: str) -> None:
+        hint = " Set OVENPROOF_API_KEY to the server's key." if status == 401 else ""
+        super().__init__(f"{route} gave HTTP {status}: {words}{hint}")
+        self.status = status
+        self.words = words.lower()
+
+    @property
+    def is_not_offered(self) -> bool:
+        """Whether the server says that it has no such route or feature."""
+        return self.status in (404, 405, 501) or "not support" in self.words
+
+    @property
+    def blames_request(self) -> bool:
+        return self.status in (400, 413, 422) or self.is_not_offered
 
 
-def supervised(work: Callable[[], Any], seconds: float, server: subprocess.Popen[bytes] | None) -> Any:
-    """Give up when the server dies or time is over. A socket's time-out would not notice a trickle."""
-    future: Future[Any] = Future()
-
-    def attempt() -> None:
-        try:
-            future.set_result(work())
-        except FaultError as fault:
-            future.set_exception(fault)
-        except OSError as error:
-            future.set_exception(FaultError(f"the connection failed: {getattr(error, 'reason', error)}"))
-        except Exception as error:
-            future.set_exception(FaultError(f"the reply is broken, or not the OpenAI API's: {error!r}"))
-
-    Thread(target=attempt, daemon=True).start()
-    deadline = time.monotonic() + seconds
-    while not wait([future], 0.05).done:
-        if server and server.poll() is not None:
-            raise DeadEndError(f"the server exited with status {server.returncode}")
-        if time.monotonic() > deadline:
-            raise DeadEndError(f"no whole answer came in {seconds:g} s")
-    return future.result()
+class UntriedError(Exception):
+    """The check does not apply to this server. The message says why."""

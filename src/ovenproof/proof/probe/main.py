@@ -10,22 +10,24 @@ import socket
 import subprocess
 import sys
 from collections.abc import Iterable, Iterator
+from concurrent.futures import ThreadPoolExecutor
 from contextlib import contextmanager, suppress
 from pathlib import Path
 from threading import Thread
 from typing import Any
 from urllib.parse import urlsplit
 
+from ovenproof.proof.probe.client import Client
 from ovenproof.proof.probe.examination import examine, failed_start
-from ovenproof.proof.probe.facts import amended, broken_weights, hardware, is_offline
+from ovenproof.proof.probe.example import curl_words
+from ovenproof.proof.probe.facts import amended, broken_weights, fingerprinted, hardware, is_offline, with_sif
 
 
 def read_options(words: list[str]) -> argparse.Namespace:
-    parser = argparse.ArgumentParser(usage="probe.py SETTINGS [OPTIONS] [-- SERVER_COMMAND]")
-    parser.add_argument("settings", type=json.loads)
+    parser = argparse.ArgumentParser(usage="probe.py [OPTIONS] [-- SERVER_COMMAND]")
     parser.add_argument("--url", help="where the server listens, in place of the settings' own")
     parser.add_argument("--then", choices=("end", "serve", "measure"), default="end", help="after a pass")
-    parser.add_argument("--passed", type=Path, help="a file to make after a pass")
+    parser.add_argument("--passed", type=Path, help="where to write a request to try, after a pass")
     parser.add_argument("--sif", nargs=2, metavar=("PATH", "SHA256"), help="the SIF that this runs in")
     parser.add_argument("--given", nargs=3, action="append", default=[], help="a mount with another source")
     parser.add_argument("--more-flags", action="store_true", help="the server has flags beyond the recipe's")
@@ -33,26 +35,26 @@ def read_options(words: list[str]) -> argparse.Namespace:
     return parser.parse_args(words[:end], argparse.Namespace(command=words[end + 1 :]))
 
 
-def main(words: list[str]) -> int:
-    options = read_options(words)
-    settings = options.settings
+def main(words: list[str], settings_text: str | None) -> int:
+    if settings_text is None:
+        sys.exit("error: this job script is of an earlier bundle. Submit the job.sh that came with this one.")
+    options, settings = read_options(words), json.loads(settings_text)
     settings["url"] = options.url or settings["url"]
     settings["about"] = amended(settings["about"], options.given, options.more_flags)
     if options.sif:
-        settings["about"]["image"], settings["about"]["sif_sha256"] = options.sif
-    key = os.environ.get(settings["key_variable"] or "", "")
+        settings["about"] = with_sif(settings["about"], *options.sif)
+    client = Client(settings, os.environ.get(settings["key_variable"] or "", ""))
     if not options.command:
-        return report(examine(settings, key), options, key)
+        return report(examine(client), options, client)
 
     fault = broken_weights(settings["weights"])
     if fault:
         print(f"probe: start FAILED: {fault}", file=sys.stderr)
-        return report(failed_start(settings["about"], fault), options, key)
+        return report(failed_start(settings["about"], fault), options, client)
     require_free(settings["url"])
-    log: list[str] = []
-    with started(options.command, log if settings["kind"] == "canary" else None) as server:
-        facts = {"hardware": hardware(), "command": options.command, "offline": is_offline()}
-        status = report(examine(settings, key, server, log) | facts, options, key)
+    with started(options.command, client.log if settings["kind"] == "canary" else None) as server:
+        client.server = server
+        status = report(examine_with_facts(client, options.command), options, client)
         if options.then == "serve" and not status:
             return server.wait()
         with suppress(subprocess.TimeoutExpired):  # A dying server needs a moment to say why.
@@ -60,13 +62,24 @@ def main(words: list[str]) -> int:
         return status
 
 
-def report(verdict: dict[str, Any], options: argparse.Namespace, key: str) -> int:
+def examine_with_facts(client: Client, command: list[str]) -> dict[str, Any]:
+    """Return the verdict on a server that the probe has started. Its files are read while it loads them."""
+    settings = client.settings
+    with ThreadPoolExecutor(1) as pool:
+        mounts = pool.submit(fingerprinted, settings["about"]["mounts"], settings["read_only_paths"])
+        facts = {"hardware": hardware(), "command": command, "offline": is_offline(), "user": os.getuid()}
+        return {**examine(client), **facts, "mounts": mounts.result()}
+
+
+def report(verdict: dict[str, Any], options: argparse.Namespace, client: Client) -> int:
     """Print the verdict, and return the exit status. Only a server that answers rightly is timed."""
     if verdict["passed"] and options.then == "measure":
-        verdict = verdict | measured(options.settings, key, verdict)
+        verdict = verdict | measured(client.settings, client.key, verdict)
     print(json.dumps(verdict), flush=True)
     if verdict["passed"] and options.passed:
-        options.passed.touch()
+        partial = options.passed.with_suffix(".partial")
+        partial.write_text(curl_words(verdict, client.model), encoding="utf-8")
+        partial.replace(options.passed)
     return int(not verdict["passed"] or any(load["failed"] for load in verdict.get("loads", [])))
 
 

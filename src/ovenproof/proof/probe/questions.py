@@ -1,46 +1,52 @@
-"""The proof by questions with known answers."""
+"""The recipe's questions with known answers, over each route."""
 
 from __future__ import annotations
 
 import re
-from collections.abc import Iterator
+from collections.abc import Callable, Iterator
 from functools import partial
 from typing import Any
 
-from ovenproof.proof.probe.client import Client
-from ovenproof.proof.probe.inquiry import FaultError, Inquiry
+from ovenproof.proof.probe.conversation import Answer, Conversation
+from ovenproof.proof.probe.inquiry import Inquiry, RefusedError, UntriedError
+from ovenproof.proof.probe.judging import require_right
+from ovenproof.proof.probe.kinds import has_chat_template
 
-HARMONY_MARKER = re.compile(
-    r"<\|(start|end|message|channel|constrain|return|call)\|>|assistant(final|analysis)"
-)
-REPETITION = re.compile(r"(.{1,200}?)\1{4,}", re.DOTALL)
-
-
-def question_steps(settings: dict[str, Any], client: Client, log: list[str]) -> Iterator[Inquiry]:
-    for each in settings["questions"]:
-        ask, complete = settings["chat"] and each["ask"], each["complete"]
-        routes = {"completions": complete, "chat": ask, "stream": ask or complete}
-        routes["responses"] = settings["responses"] and each["ask"]
-        for route, text in routes.items():
-            if text:
-                yield Inquiry(
-                    route, text, partial(getattr(client, route), text), partial(contains, each["expect"])
-                )
+TUNED_FOR_CHAT = re.compile(r"instruct|chat|-it\b", re.IGNORECASE)
 
 
-def contains(expected: str, answer: str, reasoning: str) -> None:
-    judge(answer, expected, reasoning)
+def question_checks(conversation: Conversation) -> Iterator[Inquiry]:
+    """Yield the checks one by one, since the first chat shows whether the model has any."""
+    settings = conversation.client.settings
+    for question in settings["questions"]:
+        ask, complete = question["ask"], question["complete"]
+        if complete:
+            yield _check("completions", conversation.completions, complete, question)
+        if ask and conversation.has_chat:
+            yield _check("chat", partial(_chat, conversation), ask, question)
+        if text := ask if conversation.has_chat else complete:
+            yield _check("stream", conversation.stream, text, question)
+        if ask and settings["responses"]:
+            yield _check("responses", conversation.responses, ask, question)
 
 
-def judge(answer: str, expected: str, reasoning: str = "") -> None:
-    text = " ".join(answer.split())
-    if not text:
-        hint = ": the model stopped in its reasoning, so raise serve.smoke.max_tokens" if reasoning else ""
-        raise FaultError(f"the answer is empty{hint}")
-    if marker := HARMONY_MARKER.search(text):
-        raise FaultError(f"the harmony marker {marker[0]} leaked into the answer")
-    for run in REPETITION.finditer(text[:4000] + " "):
-        if len(run[0]) >= max(12, len(text[:4000]) / 2):
-            raise FaultError(f"the answer repeats {run[1]!r}")
-    if expected.casefold() not in answer.casefold():
-        raise FaultError(f"the answer lacks {expected!r}")
+def _check(name: str, route: Callable[[str], Answer], text: str, question: dict[str, Any]) -> Inquiry:
+    return Inquiry(name, text, lambda: require_right(route(text), question["expect"], text), is_basic=True)
+
+
+def _chat(conversation: Conversation, question: str) -> Answer:
+    try:
+        return conversation.chat(question)
+    except RefusedError as refusal:
+        if not (re.search("chat[ _]template", refusal.words) and _is_base_model(conversation)):
+            raise
+    conversation.has_chat = False
+    raise UntriedError("a base model has no chat template")
+
+
+def _is_base_model(conversation: Conversation) -> bool:
+    """Say whether completions alone may do. A chat model that has lost its template is at fault."""
+    client = conversation.client
+    if has_chat_template(client.settings) or TUNED_FOR_CHAT.search(client.model):
+        return False
+    return all(question["complete"] for question in client.settings["questions"])

@@ -1,0 +1,19 @@
+"""Questions of a smoke test that would prove little."""
+
+from collections.abc import Iterator
+
+from ovenproof.advice.check.case import Case
+from ovenproof.advice.findings import Finding
+from ovenproof.proof.probe.meaning import mentions
+
+
+def give_their_answer_away(case: Case) -> Iterator[Finding]:
+    for question in case.recipe.serve.smoke.questions:
+        if mentions(f"{question.ask}\n{question.complete or ''}", question.expect):
+            yield Finding(
+                "expect-in-question",
+                "warning",
+                f"{question.expect!r} stands in its own question, so a model that repeats words may pass.",
+                "Ask for something that the question does not name.",
+                "serve.smoke.questions",
+            )

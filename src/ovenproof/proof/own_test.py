@@ -1,0 +1,84 @@
+"""A recipe's own test as it stands now, and how the test behind a verdict differs from it."""
+
+from dataclasses import dataclass
+from functools import cached_property
+
+from ovenproof.models.files import fingerprint
+from ovenproof.models.naming import commit_of_path
+from ovenproof.models.reference import HubModel
+from ovenproof.proof.key import first_release_key, serve_key
+from ovenproof.proof.subject import stand_ins_now
+from ovenproof.proof.verdict import Mounted, Verdict
+from ovenproof.recipe.schema import Recipe
+from ovenproof.run.mounts import Mount, mounts_of
+from ovenproof.system.errors import OvenproofError
+
+
+@dataclass(frozen=True)
+class OwnTest:
+    recipe: Recipe
+
+    def stand_ins(self, verdict: Verdict) -> tuple[str, ...]:
+        """Return what stood in then, and the weights that the recipe has replaced since."""
+        serve = self.recipe.serve
+        outdated = stand_ins_now(verdict, serve)
+        if outdated and verdict.profile in self.recipe.profiles:
+            outdated = stand_ins_now(verdict, self.recipe.profiles[verdict.profile])
+        return tuple(dict.fromkeys([*outdated, *verdict.stand_ins]))
+
+    def difference(self, verdict: Verdict) -> str | None:
+        """Say how a verdict's test differs, in words that follow "passed" or "failed"."""
+        if stand_ins := self.stand_ins(verdict):
+            return f"with a stand-in {' and '.join(stand_ins)}"
+        has_own_settings = self._has_own_settings(verdict)
+        if verdict.profile and (stand_ins_now(verdict, self.recipe.serve) or not has_own_settings):
+            return f"with the profile {verdict.profile}"
+        if not has_own_settings:
+            skipped = [name for name in verdict.skipped if name not in self.recipe.serve.smoke.skip]
+            return f"without {', '.join(skipped)}" if skipped else "with other flags, variables or questions"
+        revision = self.recipe.serve.revision
+        if revision and verdict.revision not in (None, revision):
+            return "with another revision of the model"
+        for mounted in verdict.mounts:
+            mount = self._mounts.get(mounted.to)
+            if mount and self._has_changed(mount, mounted):
+                return f"with other files than {mount.title} has now"
+        return None
+
+    def _has_own_settings(self, verdict: Verdict) -> bool:
+        if verdict.serve_key == serve_key(self.recipe):
+            return True
+        if verdict.kind or verdict.serve_key not in (None, first_release_key(self.recipe)):
+            return False
+        # That key does not tell whether /v1/responses was asked, but the checks do.
+        has_asked = any(check.name == "responses" for check in verdict.checks)
+        return has_asked or not (verdict.passed and self.recipe.serve.smoke.responses)
+
+    def _has_changed(self, mount: Mount, mounted: Mounted) -> bool:
+        if not isinstance(mount.origin, HubModel):
+            return _differ(mounted.fingerprint, mounted.fingerprint and self._fingerprints.get(mounted.to))
+        # The cache may hold more of a repository than a server was given, so there the commit counts.
+        return _differ(mounted.revision, mount.origin.revision) or _differ(
+            mounted.commit, commit_of_path(str(mount.origin.on_this_host()))
+        )
+
+    @cached_property
+    def _mounts(self) -> dict[str, Mount]:
+        try:
+            return {str(mount.target): mount for mount in mounts_of(self.recipe)}
+        except OvenproofError:  # The recipe leaves the model to --model.
+            return {}
+
+    @cached_property
+    def _fingerprints(self) -> dict[str, str | None]:
+        """Those of the local files that are on this host."""
+        return {
+            target: fingerprint(mount.origin.path)
+            for target, mount in self._mounts.items()
+            if not isinstance(mount.origin, HubModel) and (mount.needs or mount.origin.path.is_file())
+        }
+
+
+def _differ(then: str | None, now: str | None) -> bool:
+    """Compare two values, of which either may be unknown."""
+    return bool(then and now) and then != now

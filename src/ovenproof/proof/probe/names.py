@@ -1,0 +1,87 @@
+"""The names under which a server offers its model and its adapters."""
+
+from __future__ import annotations
+
+import statistics
+from collections.abc import Iterator
+from functools import partial
+from typing import Any
+
+from ovenproof.models.naming import is_same, name_of_path
+from ovenproof.proof.probe.client import Client
+from ovenproof.proof.probe.conversation import Conversation
+from ovenproof.proof.probe.inquiry import FaultError, Inquiry, UntriedError
+from ovenproof.proof.probe.judging import require_right, require_sound, says
+from ovenproof.proof.probe.logprobs import logprobs_of
+from ovenproof.proof.probe.meaning import mentions
+from ovenproof.proof.probe.traffic import CAPITALS
+
+WORST_ADAPTER = 3.0
+"""How far an adapter may lower the mean log-probability of plain English."""
+
+
+def recipes_model(client: Client) -> str | None:
+    """Return the name under which a running server has the recipe's model."""
+    for wanted in client.settings["recipe_names"]:
+        for name, entry in client.listed.items():
+            spellings = [name, str(entry.get("root"))] if not entry.get("parent") else []
+            if any(is_same(wanted, _as_id(spelling)) for spelling in spellings):
+                return name
+    return None
+
+
+def other_names(client: Client) -> list[str]:
+    """Return the recipe's adapters, and all else that is listed unless --model chose one model of many."""
+    root = client.listed.get(client.model, {}).get("root")
+    names = list(client.settings["adapters"])
+    for name, entry in client.listed.items():
+        is_related = entry.get("parent") == client.model or (root and entry.get("root") == root)
+        if is_related or not client.settings["is_one_of_many"]:
+            names.append(name)
+    return [name for name in dict.fromkeys(names) if name != client.model]
+
+
+def name_checks(conversation: Conversation) -> Iterator[Inquiry]:
+    for name in other_names(conversation.client):
+        yield Inquiry("names", name, partial(_ask_by_name, conversation, name))
+
+
+def _ask_by_name(base: Conversation, name: str) -> str:
+    conversation = base.with_model(name)
+    question: dict[str, Any] = base.client.settings["questions"][0]
+    over_chat = base.has_chat and question["ask"]
+    text = question["ask"] if over_chat else question["complete"]
+    reply = conversation.chat(text) if over_chat else conversation.completions(text)
+    if _is_alias(base.client, name):
+        return require_right(reply, question["expect"], text)
+    require_sound(reply)
+    if says(reply, question["expect"]):
+        return reply.text
+    # An adapter may be trained for other work, such as SQL. It should not be wrong, or have lost its English.
+    if any(mentions(reply.text, city) for city in CAPITALS.values()):
+        raise FaultError(f"the answer lacks {question['expect']!r}", reply.text)
+    loss = _loss(base.client, conversation.client)
+    if loss > WORST_ADAPTER:
+        fault = f"{name} has lost its language: plain English is {loss:.1f} nats a token less likely"
+        raise FaultError(fault, reply.text)
+    return f"{reply.text} (judged only as sound)"
+
+
+def _is_alias(client: Client, name: str) -> bool:
+    entry = client.listed.get(name, {})
+    root = client.listed.get(client.model, {}).get("root")
+    is_adapter = entry.get("parent") or name in client.settings["adapters"]
+    return bool(root) and entry.get("root") == root and not is_adapter
+
+
+def _loss(base: Client, adapter: Client) -> float:
+    if "logprobs" in base.settings["skip"]:
+        return 0
+    try:
+        return statistics.fmean(logprobs_of(base)) - statistics.fmean(logprobs_of(adapter))
+    except UntriedError:
+        return 0
+
+
+def _as_id(name: str) -> str:
+    return name_of_path(name) if name.startswith("/") else name.partition("@")[0]
