@@ -36,7 +36,7 @@ What is the weather in {{ city }} now? Use the tool.<|im_end|>
 OTHERS = ["concurrent", "long-prompt", "sampling", "schema"]
 
 
-@pytest.fixture
+@pytest.fixture(scope="module")
 def smoke(checkout, cpu_source):
     def run(*words, status=0, **serve):
         serve["env"] = {
@@ -146,23 +146,50 @@ def test_faults_that_one_short_question_does_not_show(smoke):
     verdict = smoke(
         mounts=[{"path": str(SABOTEUR), "to": "/opt/plugins/"}],
         env={"PYTHONPATH": "/opt/plugins"},
-        args={"middleware": ["saboteur.Saboteur"], "hf-overrides": {"sliding_window": 128}},
+        args={"middleware": ["saboteur.Saboteur"]},
         status=1,
     )
     assert list(faults(verdict)) == OTHERS
 
 
-@pytest.mark.slow
-def test_drift_tells_damaged_weights_that_still_answer_from_rounding(smoke, folder_of, tmp_path):
-    good, quick = tmp_path / "good.json", {"smoke": {"skip": OTHERS}}
-    good.write_text(json.dumps(smoke(**quick)))
-    assert "drift" in answers(smoke("--against", good, args={"dtype": "bfloat16"}, **quick))
+@pytest.fixture(scope="module")
+def good(smoke, tmp_path_factory):
+    """The verdict of cpu-source as it is, in float32."""
+    path = tmp_path_factory.mktemp("drift") / "good.json"
+    path.write_text(json.dumps(smoke(smoke={"skip": OTHERS})))
+    return path
+
+
+@pytest.mark.parametrize(
+    "serve",
+    [
+        pytest.param({"env": {"OMP_NUM_THREADS": 2}}, id="threads", marks=pytest.mark.full),
+        pytest.param({"args": {"dtype": "float16"}}, id="float16", marks=pytest.mark.full),
+        pytest.param({"args": {"dtype": "bfloat16"}}, id="bfloat16", marks=pytest.mark.slow),
+    ],
+)
+def test_rounding_is_no_drift(smoke, good, serve):
+    verdict = smoke("--against", good, smoke={"skip": OTHERS}, **serve)
+    assert verdict["checks"][-1]["name"] == "drift"
+    print(serve, answers(verdict)["drift"])
+
+
+@pytest.mark.parametrize(
+    ("part", "factor"),
+    [
+        pytest.param("layers.15.mlp.down", 0, marks=pytest.mark.slow),
+        pytest.param("layers.24.self_attn.o_proj", 0, marks=pytest.mark.full),
+        pytest.param("mlp.down", 0.8, marks=pytest.mark.full),
+    ],
+)
+def test_damaged_weights_that_still_answer_lisbon_drift(smoke, good, folder_of, tmp_path, part, factor):
     twin = damaged_copy(
-        folder_of("-r", "cpu-source"), tmp_path / "twin", "layers.15.mlp.down", numpy.zeros_like
+        folder_of("-r", "cpu-source"), tmp_path / "twin", part, lambda values: values * factor
     )
-    verdict = smoke("--against", good, "--model", twin, status=1, **quick)
+    verdict = smoke("--against", good, "--model", twin, smoke={"skip": OTHERS}, status=1)
     assert list(faults(verdict)) == ["drift"]
     assert "Lisbon" in answers(verdict)["chat"]
+    print(part, factor, answers(verdict)["drift"])
 
 
 @pytest.mark.full

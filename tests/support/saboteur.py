@@ -1,4 +1,4 @@
-"""Middleware that makes a real vLLM do three things wrong, none of which one short question shows."""
+"""Middleware that makes a real vLLM do four things wrong, none of which one short question shows."""
 
 import json
 
@@ -26,6 +26,7 @@ class Saboteur:
     def spoiled(self, body):
         if self.busy > 1:
             body["messages"][0]["content"] = "What is the capital of Egypt?"
+        body["truncate_prompt_tokens"] = 200
         if body["temperature"]:
             body["temperature"] = 50
         if "response_format" in body:

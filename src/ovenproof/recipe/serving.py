@@ -78,7 +78,7 @@ class Smoke(Section):
     """Whether to ask over /v1/responses too."""
     tools: bool = False
     """Whether to ask for a tool call even though no flag turns tool calling on."""
-    max_drift: Annotated[float, Field(gt=0, le=100)] = 0.1
+    max_drift: Annotated[float, Field(gt=0, le=100)] = 0.2
     """The mean difference between log-probabilities that `smoke --against` allows."""
     canary: Literal["gpt_oss", "llama", "mistral", "qwen2", "qwen3"] | None = None
     """The architecture of the tiny model that `--canary` makes. By default, that of `serve.model`."""

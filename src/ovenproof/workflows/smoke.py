@@ -29,6 +29,8 @@ from ovenproof.system.project import URL_OUTPUTS, Project
 from ovenproof.workflows import artifacts, canary
 from ovenproof.workflows.artifacts import Given
 
+DENIED = re.compile(rb"permission denied|not permitted|executable file not found", re.IGNORECASE)
+
 
 @dataclass(frozen=True)
 class SmokeOptions:
@@ -127,7 +129,7 @@ def run(trial: Trial, log: Path) -> Verdict:
     verdict = trial.run(log)
     if not verdict.passed:
         say(explanation(log))
-    if trial.drops_root and verdict.checks[0].fault:
+    if trial.drops_root and not verdict.passed and DENIED.search(log.read_bytes()):
         say(f"It ran as user {trial.artifact.user}, as a pod would. If it needs root, write `user: root`.")
     return verdict
 
