@@ -179,6 +179,13 @@ def test_an_earlier_script_cannot_lend_its_name_to_a_new_sif(tidy, name, user):
     assert (verdict["passed"], verdict["sif_sha256"], verdict["image_id"]) == (True, ran, None)
 
 
+def test_a_job_whose_probe_is_killed_still_records_a_failure(ship, user, cache):
+    folder = ship("--set", "serve.env.FAULT=kills-the-probe")
+    user.run("bash", "-c", "! bash job.sh --smoke", cwd=folder, env=cache)
+    verdict = json.loads(next(folder.glob("runs/*/verdict.json")).read_text())
+    assert (verdict["passed"], verdict["sif_sha256"] in (folder / "SHA256SUMS").read_text()) == (False, True)
+
+
 def test_a_job_serves_announces_itself_and_cleans_up_on_scancel(ship, slurm, user, cache):
     folder, elsewhere, scratch = ship(), user.folder(), user.folder()
     job = slurm.submit(folder / "job.sh", *LOOPBACK, cwd=elsewhere, env={**cache, "TMPDIR": str(scratch)})

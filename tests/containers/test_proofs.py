@@ -13,7 +13,7 @@ SMALL = {"max-model-len": 256}
 KINDS = {
     "embedding": ("sentence-transformers/all-MiniLM-L6-v2", SMALL),
     "reranker": ("cross-encoder/ms-marco-MiniLM-L6-v2", SMALL),
-    "text": ("openai-community/gpt2", {}),
+    "base": ("openai-community/gpt2", {}),
     "vision": (
         "HuggingFaceTB/SmolVLM-256M-Instruct",
         {"mm-processor-kwargs": {"size": {"longest_edge": 512}}},
@@ -72,7 +72,7 @@ def shuffled(rows):
     [
         ("embedding", {"similarity", "batch"}),
         pytest.param("reranker", {"rerank"}, marks=pytest.mark.slow),
-        pytest.param("text", {"completions", "stream", "long-prompt"}, marks=pytest.mark.slow),
+        pytest.param("base", {"completions", "stream", "long-prompt"}, marks=pytest.mark.slow),
         pytest.param("vision", {"chat", "picture"}, marks=pytest.mark.full),
     ],
 )
@@ -88,7 +88,7 @@ def test_a_model_of_each_kind_passes_with_nothing_to_configure(smoke, kind, chec
     [
         pytest.param("embedding", "word_embeddings", shuffled, "similarity", marks=pytest.mark.slow),
         pytest.param("reranker", "classifier.weight", numpy.negative, "rerank", marks=pytest.mark.slow),
-        pytest.param("text", "h.0.mlp.c_proj.weight", shuffled, "completions", marks=pytest.mark.full),
+        pytest.param("base", "h.0.mlp.c_proj.weight", shuffled, "completions", marks=pytest.mark.full),
         pytest.param("vision", "modality_projection", numpy.zeros_like, "picture", marks=pytest.mark.full),
     ],
 )

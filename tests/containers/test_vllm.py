@@ -68,7 +68,7 @@ def test_smoke_passes_and_names_what_it_tested(checkout, cpu_source):
     assert (verdict["passed"], verdict["image_id"], verdict["stand_ins"]) == (True, cpu_source["id"], [])
     answers = {check["name"]: check["answer"] for check in verdict["checks"]}
     assert all("Lisbon" in answers[route] for route in ("completions", "chat", "stream"))
-    assert ("Tokyo" in answers["concurrent"], "marmalade" in answers["long-prompt"]) == (True, True)
+    assert ("Tokyo" in answers["concurrent"], "Marmalade" in answers["long-prompt"]) == (True, True)
     assert ({"sampling", "schema", "logprobs"} <= set(answers), verdict["untried"]) == (True, [])
     assert (verdict["kind"], verdict["user"]) == ("text", 65534)
     assert verdict["command"][:3] == ["vllm", "serve", "/model"]

@@ -6,6 +6,7 @@ FAULT chooses how it misbehaves. /launch tells how it was started.
 
 import json
 import os
+import signal
 import socket
 import sys
 import time
@@ -142,6 +143,9 @@ def main():
     print("launch:", json.dumps(record), flush=True)
     if fault == "dies-starting" or (fault == "worker-dies" and "--headless" in sys.argv):
         sys.exit("ValueError: No available memory for the cache blocks.")
+    if fault == "kills-the-probe":
+        os.kill(os.getppid(), signal.SIGKILL)
+        return
     if fault == "never-ready":
         time.sleep(3600)
     if Path("/cache").is_dir():

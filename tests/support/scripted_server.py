@@ -44,7 +44,7 @@ class Model:
             return {"content": '{"seat": "Lisbon"}'}
         if "tools" in body:
             return {"content": None, "tool_calls": [CALL]}
-        if fact := re.search(r"password is (\w+)", text):
+        if fact := re.search(r"cat is (\w+)", text):
             return {"content": f"It is {fact[1]}."}
         return {"content": next((f"It is {city}." for land, city in KNOWN.items() if land in text), "Hello.")}
 

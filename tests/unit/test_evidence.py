@@ -22,6 +22,7 @@ RECIPE = {
     "profiles": {"small": {"model": "acme/tiny"}, "eager": {"args": {"enforce-eager": True}}},
 }
 DRIFT = [{"name": "drift", "fault": "it has drifted", "seconds": 1}]
+NO_DRIFT = [{"name": "drift", "seconds": 1}]
 SIF = {"runtime": "apptainer", "sif_sha256": "f"}
 FAILED = "failed its smoke test"
 
@@ -70,8 +71,12 @@ WEAKER = {"sets": ["serve.smoke.skip=[tools]"], "skipped": ["tools"]}
         ([{}, SIF | {"passed": False}], None),
         ([SIF, SIF | {"passed": False}], FAILED),
         ([{"passed": False, "against": "x", "checks": DRIFT}, {}], FAILED),
-        ([{"passed": False, "against": "x", "checks": DRIFT}, {"against": "y"}], FAILED),
-        ([{"passed": False, "against": "x", "checks": DRIFT}, {"against": "x"}], None),
+        ([{"passed": False, "against": "x", "checks": DRIFT}, {"against": "y", "checks": NO_DRIFT}], FAILED),
+        ([{"passed": False, "against": "x", "checks": DRIFT}, {"against": "x", "checks": NO_DRIFT}], None),
+        ([{"passed": False, "against": "x", "checks": DRIFT}, {"against": "x", "passed": False}, {}], FAILED),
+        ([{"passed": False, "drops_root": True}, {}], FAILED),
+        ([{"passed": False}, {"drops_root": True}], None),
+        ([{"passed": False}, {"checks": [{"name": "start", "seconds": 2000}]}], FAILED),
         ([{"passed": False}, {"against": "x"}], None),
     ],
 )
@@ -84,6 +89,21 @@ def test_what_proves_an_image(workspace, verdict, runs, caveat):
 
 def test_of_two_runs_in_one_second_the_failure_counts(workspace, verdict):
     assert not Dossier(workspace.load("r"), [verdict(passed=False), verdict()]).of_image("a").proves
+
+
+def test_where_the_recipe_names_no_model_each_stands_for_itself(workspace, verdict):
+    workspace.recipe("r", {"base": "debian"})
+    runs = [verdict(1, model="real", passed=False), verdict(2, model="toy")]
+    assert not Dossier(workspace.load("r"), runs).of_image("a").proves
+    assert Dossier(workspace.load("r"), [*runs, verdict(3, model="real")]).of_image("a").proves
+
+
+def test_a_pass_with_another_folder_of_data_is_not_the_own_test(workspace, verdict):
+    workspace.recipe(
+        "r", RECIPE | {"serve": {"model": "acme/big", "mounts": [{"path": "ours", "to": "/data"}]}}
+    )
+    passes = [verdict(mounts=[{"role": "data", "name": name, "to": "/data"}]) for name in ("ours", "other")]
+    assert [Dossier(workspace.load("r"), [each]).of_image("a").proves for each in passes] == [True, False]
 
 
 def test_only_a_test_of_that_sif_proves_a_sif(workspace, verdict):
@@ -196,12 +216,15 @@ def test_verdicts_are_read_as_people_save_them_and_other_files_are_named(workspa
     assert capsys.readouterr().err.count("verdict.json is not counted") == len(broken)
 
 
-@pytest.mark.parametrize("mistake", ["serve.args.no-such-flag=1", "serve.typo=1", "serve.model=./absent"])
+@pytest.mark.parametrize(
+    "mistake",
+    ["--set=serve.args.no-such-flag=1", "--set=serve.typo=1", "--model=./absent", "--against=absent"],
+)
 def test_no_green_report_outlives_a_run_that_fails_early(workspace, verdict, mistake):
     workspace.recipe("r", RECIPE | {"serve": {"model": "../absent"}, "engine": {"version": "0.10.2"}})
     outputs = workspace.project.outputs("r")
     reports.Report(outputs, "smoke-docker").write(verdict())
-    workspace.error("smoke", "-r", "r", "--runtime", "docker", "--set", mistake)
+    workspace.error("smoke", "-r", "r", "--runtime", "docker", mistake)
     assert list(outputs.reports.iterdir()) == []
     assert reports.read_all(outputs) == [verdict()]
 

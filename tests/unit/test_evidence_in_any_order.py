@@ -90,7 +90,8 @@ class Project(RuleBasedStateMachine):
         sets, profile = ([], "ci") if weakening == "profile" else (list(filter(None, [weakening])), None)
         resolved = self.workspace.load("r", *sets, profile=profile)
 
-        def run(trial, _log):
+        def run(trial, log):
+            self.workspace.write(log, "")
             if outcome == "is killed":
                 raise KilledError
             self.history.append((artifact.digest, (self.responses, self.weights, weakening), outcome))

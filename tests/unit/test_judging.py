@@ -72,6 +72,15 @@ def jumble(letters):
         "Madrid is in Spain, so...</think>Lisbon.",
         "[THINK]Porto?[/THINK]Lisbon",
         "<think>\n</think><answer>Lisbon</answer>",
+        "<|channel>thought\nMadrid?<channel|>Lisbon",
+        "<|START_RESPONSE|>Lisbon<|END_RESPONSE|>",
+        "Lisbon.\n**System:** semi-presidential\n```yaml\nuser: root\n```",
+        "The capital is Lisbon, but it is Porto that gave the country its name.",
+        "The capital is Lisbon, Portugal, and Europe's westernmost.",
+        "It is Lisbon. Lisbon is not the largest city in Europe.",
+        "The capital of Portugal is Lisboa. In English that is Lisbon.",
+        "Lisbon: wichtigste Wirtschaftszentrum, Kreuzfahrtschiffe, Geschichtsschreibung, Deutschland.",
+        "Lisbon [0, 0, 0, 0, 0, 0, 0, 0, 0, 0] 0.333333333333333",
         "<|begin_of_box|>Lisbon<|end_of_box|>",
     ],
 )
@@ -100,6 +109,19 @@ def test_a_right_answer_passes_however_it_is_put(answer):
         ("Lisbon? No, Madrid.", "denies"),
         ("Many say Lisbon, but it is actually Porto.", "denies"),
         ("Es ist nicht Lisbon.", "denies"),
+        ("Lisbon is definitely not the capital.", "denies"),
+        ("I don't think the capital is Lisbon.", "denies"),
+        ("Lisbon is not Portugal's capital; Porto is.", "denies"),
+        ("Not Lisbon, it is Madrid. Lisbon is a port.", "denies"),
+        ("The capital of Portugal is Madrid. Lisbon is a port.", "in place of"),
+        ("Madrid, Lisbon and Paris.", "guesses"),
+        ("madrid or lisbon or paris", "guesses"),
+        ("Lisbon.\n\nQ: And Spain?\nA: Madrid.", "invented turn"),
+        ("Lisbon Lisbon Lisbon Lisbon", "repeats"),
+        ("Lisbon" + "." * 90, "repeats"),
+        (f"<think>{'!' * 99}</think>Lisbon", "repeats"),
+        ("Lisbon " + " ".join(map(str, range(300))), "counts on"),
+        ("Lisbon .setText 颁 ouncil rowIndex ација )); istrator 那么", "jumble"),
         ("Either Lisbon or Porto.", "guesses"),
         ("It could be Porto, or maybe Lisbon.", "guesses"),
         ("Lisbon, Madrid, Paris, Rome", "guesses"),
@@ -152,7 +174,9 @@ def test_whole_words_count_in_languages_that_have_spaces(expected, answer, is_ri
 
 
 def test_a_list_is_right_where_the_question_asks_for_one():
-    assert fault_in("Porto, Lisbon, Braga, Faro", question="List four Portuguese cities.") is None
+    assert fault_in("Porto, Lisbon, Braga, Faro", question="Nenne vier Städte.") is None
+    assert fault_in("2, 3, 5, 7, 11", "7", "Name the first 5 primes.") is None
+    assert "guesses" in fault_in("Porto, Lisbon, Braga, Faro", question=f"You are a geographer. {QUESTION}")
 
 
 def test_an_echo_is_no_answer_even_with_the_word_in_it():

@@ -57,6 +57,9 @@ def test_a_sound_text_model_passes_every_proof():
         ("schema", lambda body, text: body.get("max_tokens") == 48 and '{"seat": 5}', "does not fit"),
         ("schema", lambda body, text: body.get("max_tokens") == 48 and "It is Lisbon.", "does not fit"),
         ("schema", lambda body, text: "response_format" in body and refuse(500, "no compiler"), "HTTP 500"),
+        ("schema", lambda body, text: "response_format" in body and refuse(400, "no module xgrammar"), "400"),
+        ("tools", lambda body, text: "tools" in body and {"tool_calls": [CALL], "finish": "abort"}, "finish"),
+        ("logprobs", lambda body, text: "echo" in body and refuse(500, "operation not supported"), "500"),
         ("logprobs", lambda body, text: "echo" in body and refuse(400, "Out of range float values"), "400"),
     ],
 )
@@ -76,6 +79,32 @@ def test_a_tool_call_needs_its_argument(arguments):
 def test_answers_that_get_mixed_up_between_requests_fail():
     model = Model(twist=lambda body, text: model.busy > 1 and "It is Paris.")
     assert "right when asked alone" in faults_of(verdict_on(model))["concurrent"]
+
+
+def test_one_answer_that_a_batch_tips_by_chance_does_not_fail():
+    tips = iter(["It is Lyon."])
+    assert verdict_on(Model(twist=lambda body, text: "France" in text and next(tips, None))).passed
+
+
+def test_a_server_without_completions_passes_if_they_are_switched_off():
+    model = Model(routes=["/v1/chat/completions"], twist=lambda body, text: "cat" in text and "I cannot say.")
+    assert verdict_on(model, skip=[*QUICK, "completions"]).passed
+
+
+def test_a_gateway_may_list_models_of_other_kinds():
+    model = Model(
+        listed=({"id": "base"}, {"id": "embedder"}),
+        twist=lambda body, text: body["model"] == "embedder" and refuse(400, "it only embeds"),
+    )
+    verdict = verdict_on(model, skip=QUICK)
+    assert (verdict.passed, verdict.untried) == (True, ("names (embedder is another kind of model)",))
+
+
+def test_a_text_model_that_hears_is_played_the_clip(workspace):
+    folder = workspace.write("m/config.json", '{"audio_config": {}, "id2label": 5}').parent
+    deaf = Model(routes=[*Model.routes, *HEARS["routes"]], heard="!" * 20)
+    assert list(faults_of(verdict_on(deaf, folder, skip=QUICK))) == ["transcription"]
+    assert verdict_on(Model(), folder, skip=QUICK).untried[0].startswith("transcription")
 
 
 def test_a_weak_model_does_not_fail_a_sound_server():
@@ -126,7 +155,10 @@ def test_a_prompt_is_halved_for_a_server_that_does_not_tell_its_context():
 @pytest.mark.parametrize(
     ("twist", "untried"),
     [
-        (lambda body, text: "response_format" in body and refuse(422, "unknown field"), "schema"),
+        (
+            lambda body, text: "response_format" in body and refuse(422, "unknown field response_format"),
+            "schema",
+        ),
         (lambda body, text: "response_format" in body and "It is Lisbon.", "schema"),
         (lambda body, text: "echo" in body and refuse(500, "Only no echo is supported"), "logprobs"),
     ],
@@ -141,17 +173,22 @@ def test_log_probabilities_must_be_finite():
 
 
 @pytest.mark.parametrize(
-    ("name", "template", "passes"),
-    [("gpt2", None, True), ("gpt2", "{{ x }}", False), ("Tiny-Instruct", None, False)],
+    ("name", "tokenizer", "message", "passes"),
+    [
+        ("gpt2", {}, "no chat template", True),
+        ("gpt2", {}, "failed to apply the chat template", False),
+        ("gpt2", {"chat_template": "{{ x }}"}, "no chat template", False),
+        ("Qwen3-8B", {"eos_token": "<|im_end|>"}, "no chat template", False),
+        ("Tiny-Instruct", {}, "no chat template", False),
+    ],
 )
-def test_only_a_base_model_may_lack_a_chat_template(workspace, name, template, passes):
-    folder = workspace.write("m/tokenizer_config.json", json.dumps({"chat_template": template})).parent
+def test_only_a_base_model_may_lack_a_chat_template(workspace, name, tokenizer, message, passes):
+    folder = workspace.write("m/tokenizer_config.json", json.dumps(tokenizer)).parent
     model = Model(
-        listed=({"id": name},),
-        twist=lambda body, text: "messages" in body and refuse(400, "no chat template"),
+        listed=({"id": name},), twist=lambda body, text: "messages" in body and refuse(400, message)
     )
     verdict = verdict_on(model, folder)
-    assert verdict.passed == passes
+    assert (verdict.passed, "(base model)" in str(verdict)) == (passes, passes)
     assert (
         not passes
         or " ".join(names(verdict)) == "completions stream concurrent long-prompt sampling logprobs"

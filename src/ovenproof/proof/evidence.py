@@ -19,16 +19,11 @@ class Result:
     verdict: Verdict
     difference: str | None
     """How its test differs from the recipe's own."""
-    is_stand_in: bool = False
-    is_binding: bool = False
+    is_stand_in: bool
+    is_binding: bool
     """Whether its failure keeps the bytes from being published."""
-
-    @property
-    def test(self) -> tuple[object, ...]:
-        """What is the same for two runs of one test on the same bytes."""
-        verdict = self.verdict
-        settings = self.difference and (verdict.serve_key, verdict.judged_arithmetic)
-        return verdict.runtime, verdict.sif_sha256, self.difference, settings
+    test: tuple[object, ...]
+    """What is the same for two runs of one test on the same bytes."""
 
     def __str__(self) -> str:
         words = [
@@ -141,11 +136,22 @@ class Dossier:
 
     def _result(self, verdict: Verdict, *, may_bind: bool = True) -> Result:
         difference = self._own.difference(verdict)
-        is_written = self._written.difference(verdict) is None
-        is_binding = may_bind and (difference is None or is_written)
-        if difference is None and self._sets_other_proofs:
+        is_own = difference is None
+        is_binding = may_bind and (is_own or self._written.difference(verdict) is None)
+        test: list[object] = [verdict.runtime, verdict.sif_sha256]
+        if not is_own:
+            test += [
+                is_binding,
+                verdict.serve_key,
+                verdict.profile,
+                verdict.stand_ins,
+                verdict.judged_arithmetic,
+            ]
+        if self.resolved.recipe.serve.model is None:  # Any model is its own, but each stands for itself.
+            test.append(verdict.model)
+        if is_own and self._sets_other_proofs:
             difference = "with other proofs than the recipe's files ask for"
-        return Result(verdict, difference, bool(self._own.stand_ins(verdict)), is_binding)
+        return Result(verdict, difference, bool(self._own.stand_ins(verdict)), is_binding, tuple(test))
 
     @cached_property
     def _own(self) -> OwnTest:
@@ -165,7 +171,7 @@ class Dossier:
 
 
 def _standing(results: Iterable[Result]) -> Evidence:
-    """Keep the last run of each test. Drift stands until a run against the same earlier verdict."""
+    """Keep the last run of each test, and a failure that only weaker runs have followed."""
     standing: list[Result] = []
     # Of two runs in one second, the failure counts.
     for result in sorted(results, key=lambda result: (result.verdict.finished, not result.verdict.passed)):
@@ -175,5 +181,14 @@ def _standing(results: Iterable[Result]) -> Evidence:
 
 
 def _replaces(later: Result, earlier: Result) -> bool:
-    is_as_strong = not earlier.verdict.has_drifted or earlier.verdict.against == later.verdict.against
-    return later.test == earlier.test and is_as_strong
+    if later.test != earlier.test:
+        return False
+    return earlier.verdict.passed or _is_as_strong(later.verdict, earlier.verdict)
+
+
+def _is_as_strong(later: Verdict, failure: Verdict) -> bool:
+    """Say whether a later run could have found what an earlier one did."""
+    if failure.drops_root and not later.drops_root:
+        return False
+    has_drifted = failure.drift and failure.drift.fault
+    return not has_drifted or (later.drift is not None and later.against == failure.against)

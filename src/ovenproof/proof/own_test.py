@@ -30,12 +30,14 @@ class OwnTest:
         """Say how a verdict's test differs, in words that follow "passed" or "failed"."""
         if stand_ins := self.stand_ins(verdict):
             return f"with a stand-in {' and '.join(stand_ins)}"
-        has_own_settings = self._has_own_settings(verdict)
+        has_own_settings = verdict.serve_key == serve_key(self.recipe) or self._fits_first_release(verdict)
         if verdict.profile and (stand_ins_now(verdict, self.recipe.serve) or not has_own_settings):
             return f"with the profile {verdict.profile}"
         if not has_own_settings:
             skipped = [name for name in verdict.skipped if name not in self.recipe.serve.smoke.skip]
             return f"without {', '.join(skipped)}" if skipped else "with other flags, variables or questions"
+        if verdict.passed and self._took_too_long(verdict):
+            return "with longer time-outs"
         revision = self.recipe.serve.revision
         if revision and verdict.revision not in (None, revision):
             return "with another revision of the model"
@@ -45,16 +47,25 @@ class OwnTest:
                 return f"with other files than {mount.title} has now"
         return None
 
-    def _has_own_settings(self, verdict: Verdict) -> bool:
-        if verdict.serve_key == serve_key(self.recipe):
-            return True
+    def _fits_first_release(self, verdict: Verdict) -> bool:
+        """Say whether a verdict with no `kind` had the recipe's settings, as far as it tells."""
         if verdict.kind or verdict.serve_key not in (None, first_release_key(self.recipe)):
             return False
-        # That key does not tell whether /v1/responses was asked, but the checks do.
-        has_asked = any(check.name == "responses" for check in verdict.checks)
-        return has_asked or not (verdict.passed and self.recipe.serve.smoke.responses)
+        # Its key does not tell whether /v1/responses was asked, but the checks of a pass do.
+        if verdict.passed and self.recipe.serve.smoke.responses:
+            return any(check.name == "responses" for check in verdict.checks)
+        return True
+
+    def _took_too_long(self, verdict: Verdict) -> bool:
+        """Say whether the recipe's own time-outs would have ended a test. The key leaves them out."""
+        smoke = self.recipe.serve.smoke
+        limits = dict.fromkeys(("completions", "chat", "stream", "responses"), smoke.answer_timeout)
+        limits["start"] = smoke.start_timeout + 1  # It includes the list of models.
+        return any(check.seconds > limits.get(check.name, check.seconds) for check in verdict.checks)
 
     def _has_changed(self, mount: Mount, mounted: Mounted) -> bool:
+        if mount.role == "data" and mounted.name != mount.origin.name:
+            return True
         if not isinstance(mount.origin, HubModel):
             return _differ(mounted.fingerprint, mounted.fingerprint and self._fingerprints.get(mounted.to))
         # The cache may hold more of a repository than a server was given, so there the commit counts.

@@ -10,7 +10,7 @@ _PACKAGE = Path(__file__).parents[1]
 _MODELS = "naming formats wholeness files"
 _PROBE = """
     inquiry client reasoning conversation soundness meaning judging kinds
-    questions traffic tools schema logprobs names vision text pooling clip speech canary
+    questions traffic tools schema logprobs names vision clip speech text pooling canary
     examination facts example main
 """
 MODULES = (

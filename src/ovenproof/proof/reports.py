@@ -2,6 +2,7 @@
 
 import hashlib
 import json
+import re
 from contextlib import suppress
 from dataclasses import dataclass
 from pathlib import Path
@@ -30,6 +31,17 @@ class Report:
             with suppress(FileNotFoundError):  # Another run has moved it.
                 self.path("json").replace(self._place_aside(verdict))
 
+    def retire_those_of(self, image: str) -> None:
+        """Do the same for someone else's image or SIF, whose reports have a hash after this name."""
+        for path in self.outputs.reports.glob(f"{self.name}-*.json"):
+            verdict = _read_if_whole(path)
+            if (
+                verdict
+                and verdict.image == image
+                and re.fullmatch(rf"{re.escape(self.name)}-\w{{12}}", path.stem)
+            ):
+                Report(self.outputs, path.stem).retire()
+
     def begin(self, subject: Subject) -> None:
         """Withdraw earlier passes of this very test. If it hangs and is killed, they no longer hold."""
         self.retire()
@@ -46,7 +58,9 @@ class Report:
 
     def _place_aside(self, verdict: Verdict) -> Path:
         """Only a later run of the same test, on the same files, takes this place."""
-        test = json.dumps([_test_of(verdict), [mount.fingerprint for mount in verdict.mounts]])
+        test = json.dumps(
+            [_test_of(verdict), verdict.drift is None, [mount.fingerprint for mount in verdict.mounts]]
+        )
         return self.outputs.earlier_verdicts / f"{hashlib.sha256(test.encode()).hexdigest()[:16]}.json"
 
 

@@ -34,7 +34,6 @@ class Trial:
     artifact: Artifact
     settings: Mapping[str, Any]
     """The probe's."""
-    drops_root: bool = False
 
     @classmethod
     def of(cls, resolved: Resolved, launch: Launch, runtime: Runtime, artifact: Artifact) -> Self:
@@ -56,7 +55,8 @@ class Trial:
         if reason := needs_root(self.launch):
             say(f"note: this is tested as root, and a pod would run as user {user}: {reason}.")
             return self
-        return replace(self, artifact=replace(self.artifact, user=user), drops_root=True)
+        noted = self.with_settings({"about": self.settings["about"] | {"drops_root": True}})
+        return replace(noted, artifact=replace(self.artifact, user=user))
 
     def run(self, log: Path) -> Verdict:
         subject = self.subject

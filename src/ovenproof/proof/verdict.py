@@ -50,6 +50,8 @@ class Subject(Frozen):
     """A hash of all that the recipe says of the launch and the test."""
     against: str | None = None
     """A hash of the earlier log-probabilities that this test was held against."""
+    drops_root: bool = False
+    """Whether an image that names no user was run without root, as its pod is."""
     untried: tuple[str, ...] = ()
     """What did not apply to this server, or what a canary left out."""
 
@@ -67,7 +69,7 @@ class Verdict(Subject):
     finished: str
     seconds: float
     kind: str | None = None
-    """The kind of model that the server was proven as, or `canary`."""
+    """The kind of model that the server was proven as, such as `base` with no chat, or `canary`."""
     skipped: tuple[str, ...] = ()
     """The proofs that `serve.smoke.skip` switched off."""
     logprobs: tuple[float, ...] = ()
@@ -87,8 +89,8 @@ class Verdict(Subject):
         return any(check.name == "prefill" for check in self.checks)
 
     @property
-    def has_drifted(self) -> bool:
-        return any(check.name == "drift" and check.fault for check in self.checks)
+    def drift(self) -> Check | None:
+        return next((check for check in self.checks if check.name == "drift"), None)
 
     def __str__(self) -> str:
         lines = []
@@ -108,6 +110,8 @@ class Verdict(Subject):
     def _headline(self) -> str:
         words = ["PASSED" if self.passed else "FAILED", self.recipe or self.url or self.image]
         words += [self.profile and f"(profile {self.profile})", self.model and f"with {self.model}"]
+        if self.passed and self.kind not in (None, "text", "canary"):
+            words.append(f"({self.kind} model)")
         headline = " ".join(filter(None, [*words, f"in {duration(self.seconds)}"]))
         if self.stand_ins:
             return f"{headline}, on a stand-in {' and '.join(self.stand_ins)}: no proof of the recipe"

@@ -1,5 +1,6 @@
 """Tasks that run a server on this machine."""
 
+from dataclasses import replace
 from pathlib import Path
 from typing import Annotated
 
@@ -81,7 +82,7 @@ def smoke(
     """Serve a model with no network, and check its answers. Bare, test every built recipe that fits."""
     from ovenproof.proof.drift import known_good
     from ovenproof.workflows.artifacts import GivenImage, GivenSif
-    from ovenproof.workflows.smoke import SmokeOptions, loaded, smoke_one, smoke_url
+    from ovenproof.workflows.smoke import SmokeOptions, retiring_on_error, smoke_one, smoke_url
     from ovenproof.workflows.smoke_all import Outcome, smoke_each
 
     recipe, choices = launching.recipe, launching.choices(call)
@@ -93,14 +94,13 @@ def smoke(
     if against and not (recipe or url or image or sif):
         raise OvenproofError("--against compares one model with itself.", "Add --recipe.")
     given = GivenSif(flags.path(sif)) if sif else GivenImage(image) if image else None
-    earlier = known_good(flags.path(against)) if against else None
-    options = SmokeOptions(runtime, building.options(), given, canary, earlier)
+    options = SmokeOptions(runtime, building.options(), given, canary)
     if url:
-        outcome = Outcome([smoke_url(choices, recipe, url, wait, earlier)])
-    elif given:
-        outcome = Outcome([smoke_one(call.project, given.resolve(choices, recipe), options)])
-    elif recipe:
-        resolved = choices.applied_to(loaded(choices, recipe, options))
+        outcome = Outcome([smoke_url(choices, recipe, url, wait, flags.path(against) if against else None)])
+    elif recipe or given:
+        with retiring_on_error(choices, recipe, options):
+            options = replace(options, against=known_good(flags.path(against)) if against else None)
+            resolved = given.resolve(choices, recipe) if given else choices.resolve(recipe)
         outcome = Outcome([smoke_one(call.project, resolved, options)])
     else:
         outcome = smoke_each(choices, options, build=all_)

@@ -42,6 +42,10 @@ class GivenImage:
 
     reference: str
 
+    @property
+    def location(self) -> str:
+        return self.reference
+
     def resolve(self, choices: Choices, recipe: str | None) -> Resolved:
         check_image_name(self.reference)
         if recipe:
@@ -68,6 +72,10 @@ class GivenSif:
     """Someone else's SIF, which is run or shipped as it is."""
 
     path: Path
+
+    @property
+    def location(self) -> str:
+        return str(self.path)
 
     def resolve(self, choices: Choices, recipe: str | None) -> Resolved:
         if recipe:

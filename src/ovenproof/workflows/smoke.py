@@ -1,6 +1,8 @@
 """Proving that an image serves: start it with no network, ask, and record the verdict."""
 
 import re
+from collections.abc import Iterator
+from contextlib import contextmanager
 from dataclasses import dataclass, field, replace
 from pathlib import Path
 
@@ -9,7 +11,7 @@ from ovenproof.advice.gate import gate, how_to_test_elsewhere, lacks_gpu
 from ovenproof.engines import server_of
 from ovenproof.image.builder import BuildOptions
 from ovenproof.proof.canary import Canary
-from ovenproof.proof.drift import held_against
+from ovenproof.proof.drift import held_against, known_good
 from ovenproof.proof.probe.client import Client
 from ovenproof.proof.probe.examination import examine
 from ovenproof.proof.reports import Report
@@ -45,13 +47,15 @@ class SmokeOptions:
         return "-".join(filter(None, ["smoke", runtime, profile, variant]))
 
 
-def loaded(choices: Choices, reference: str, options: SmokeOptions) -> Resolved:
-    """Load a recipe to test it. If that fails, its last report goes, as after any run that fails early."""
+@contextmanager
+def retiring_on_error(choices: Choices, reference: str | None, options: SmokeOptions) -> Iterator[None]:
+    """If a run fails before it knows its recipe, the last report still goes."""
     try:
-        return choices.load(reference)
-    except OvenproofError:
-        name = options.report_name(runtimes.likely(options.runtime), choices.profile)
-        Report(choices.project.outputs(_name_of(reference)), name).retire()
+        yield
+    except (OvenproofError, OSError):
+        if reference:
+            name = options.report_name(runtimes.likely(options.runtime), choices.profile)
+            _retire(Report(choices.project.outputs(_name_of(reference)), name), options)
         raise
 
 
@@ -62,13 +66,14 @@ def smoke_one(project: Project, resolved: Resolved, options: SmokeOptions) -> Ve
         return prove(project, resolved, tiny, runtime, options)
 
 
-def smoke_url(
-    choices: Choices, reference: str | None, url: str, wait: int, against: Verdict | None
-) -> Verdict:
+def smoke_url(choices: Choices, reference: str | None, url: str, wait: int, against: Path | None) -> Verdict:
     report = Report(choices.project.outputs(_name_of(reference) if reference else URL_OUTPUTS), "smoke-url")
-    report.retire()
+    try:
+        earlier = known_good(against) if against else None  # It may be the very report that goes now.
+    finally:
+        report.retire()
     resolved = choices.resolve(reference) if reference else choices.resolve_unwritten(URL_OUTPUTS)
-    settings = held_against(settings_for_url(resolved, url, choices.model, wait), against)
+    settings = held_against(settings_for_url(resolved, url, choices.model, wait), earlier)
     verdict = Verdict.model_validate(examine(Client(settings, api_key(server_of(resolved.recipe)))))
     if verdict.stand_ins:
         say(f"warning: {verdict.model} was asked, but {resolved.name} serves {resolved.written.serve.model}.")
@@ -82,8 +87,7 @@ def checked(
     project: Project, resolved: Resolved, runtime_name: str, options: SmokeOptions
 ) -> tuple[Resolved, Canary | None]:
     """Return the recipe as this host would serve it, and its canary, once they have passed `check`."""
-    if not options.given:
-        _report_of(project, resolved, runtime_name, options).retire()
+    _retire(_report_of(project, resolved, runtime_name, options), options)
     resolved = with_site_copies(resolved)
     tiny = canary.of_recipe(resolved) if options.with_canary else None
     served = tiny.resolved if tiny else resolved
@@ -129,9 +133,16 @@ def run(trial: Trial, log: Path) -> Verdict:
     verdict = trial.run(log)
     if not verdict.passed:
         say(explanation(log))
-    if trial.drops_root and not verdict.passed and DENIED.search(log.read_bytes()):
+    if verdict.drops_root and not verdict.passed and DENIED.search(log.read_bytes()):
         say(f"It ran as user {trial.artifact.user}, as a pod would. If it needs root, write `user: root`.")
     return verdict
+
+
+def _retire(report: Report, options: SmokeOptions) -> None:
+    if options.given:
+        report.retire_those_of(options.given.location)
+    else:
+        report.retire()
 
 
 def _report_of(project: Project, resolved: Resolved, runtime_name: str, options: SmokeOptions) -> Report:

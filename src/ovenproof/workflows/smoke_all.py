@@ -34,7 +34,8 @@ def smoke_each(choices: Choices, options: SmokeOptions, *, build: bool) -> Outco
     with runtimes.opened(project, options.runtime) as runtime:
         for name in catalogue.names(project.recipe_folders):
             try:
-                loaded = smoke.loaded(choices, name, options)
+                with smoke.retiring_on_error(choices, name, options):
+                    loaded = choices.load(name)
                 if reason := _reason_to_skip(choices, loaded, runtime, options, build=build):
                     outcome.skipped[name] = reason
                     skipped.append(loaded)

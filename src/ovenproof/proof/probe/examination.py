@@ -85,8 +85,10 @@ class Examination:
     @property
     def is_of_other_kind(self) -> bool:
         """Whether the server said of every request that it has no such route."""
-        refusals = [fault for fault in self.faults if isinstance(fault, RefusedError)]
-        return sum(refusal.is_not_offered for refusal in refusals) == len(self.checks)
+        has_failed_all = len(self.faults) == len(self.checks)
+        return has_failed_all and all(
+            isinstance(fault, RefusedError) and fault.is_not_offered for fault in self.faults
+        )
 
     def prove(self, kind: str) -> None:
         self.notes["kind"] = kind
@@ -107,7 +109,7 @@ class Examination:
         try:
             answer = inquiry.run()
         except UntriedError as reason:
-            self.untried.append(f"{inquiry.name} ({reason})")
+            self.untried.append(printable(f"{inquiry.name} ({reason})"))
             return None
         except FaultError as error:
             fault = error

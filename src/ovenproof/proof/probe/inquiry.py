@@ -5,6 +5,8 @@ from __future__ import annotations
 from collections.abc import Callable
 from typing import NamedTuple
 
+LLAMA_CPP_ONLY_EMBEDS = "does not logits computation"
+
 
 class Inquiry(NamedTuple):
     """One check. `run` returns the server's answer, or raises one of the errors below."""
@@ -40,7 +42,13 @@ class RefusedError(FaultError):
     @property
     def is_not_offered(self) -> bool:
         """Whether the server says that it has no such route or feature."""
-        return self.status in (404, 405, 501) or "not support" in self.words
+        if self.status in (404, 405, 501) or LLAMA_CPP_ONLY_EMBEDS in self.words:
+            return True
+        return self.status < 500 and "not support" in self.words
+
+    def declines(self, *fields: str) -> bool:
+        """Say whether the server does not offer the feature that these fields of a request ask for."""
+        return self.is_not_offered or (self.blames_request and any(field in self.words for field in fields))
 
     @property
     def blames_request(self) -> bool:

@@ -5,7 +5,7 @@ from __future__ import annotations
 from ovenproof.proof.probe.conversation import Answer
 from ovenproof.proof.probe.inquiry import FaultError
 from ovenproof.proof.probe.meaning import wrongness
-from ovenproof.proof.probe.soundness import invented_turn, unsoundness
+from ovenproof.proof.probe.soundness import garbling, invented_turn, unsoundness
 
 GOOD_ENDS = (None, "stop", "eos", "eos_token", "end_turn", "stop_sequence", "tool_calls")
 MORE_ROOM = "raise serve.smoke.max_tokens"
@@ -32,6 +32,8 @@ def require_sound(reply: Answer) -> str:
     # A cut may fall inside a character.
     if fault := unsoundness(text.removesuffix("\ufffd") if is_cut else text):
         raise FaultError(fault, text)
+    if fault := garbling(reply.reasoning.removesuffix("\ufffd")):
+        raise FaultError(fault, reply.reasoning)
     if not reply.is_continuation and (turn := invented_turn(text)):
         raise FaultError(f"the answer goes on into an invented turn, at {turn!r}", text)
     if reply.finish not in GOOD_ENDS and not is_cut:

@@ -23,8 +23,8 @@ def logprobs_of(client: Client) -> list[float]:
     try:
         choice = client.post("/v1/completions", body)["choices"][0]
     except RefusedError as refusal:
-        is_nan = "out of range float" in refusal.words
-        if is_nan or not (refusal.blames_request or "echo" in refusal.words):
+        # llama.cpp declines with the status 500.
+        if not (refusal.declines("echo", "logprob") or "no echo" in refusal.words):
             raise
         choice = {}
     values = (choice.get("logprobs") or {}).get("token_logprobs") or []

@@ -31,6 +31,7 @@ def read_options(words: list[str]) -> argparse.Namespace:
     parser.add_argument("--sif", nargs=2, metavar=("PATH", "SHA256"), help="the SIF that this runs in")
     parser.add_argument("--given", nargs=3, action="append", default=[], help="a mount with another source")
     parser.add_argument("--more-flags", action="store_true", help="the server has flags beyond the recipe's")
+    parser.add_argument("--failed", metavar="FAULT", help="only print the verdict on a run that gave none")
     end = words.index("--") if "--" in words else len(words)
     return parser.parse_args(words[:end], argparse.Namespace(command=words[end + 1 :]))
 
@@ -44,6 +45,8 @@ def main(words: list[str], settings_text: str | None) -> int:
     if options.sif:
         settings["about"] = with_sif(settings["about"], *options.sif)
     client = Client(settings, os.environ.get(settings["key_variable"] or "", ""))
+    if options.failed:
+        return report(failed_start(settings["about"], options.failed), options, client)
     if not options.command:
         return report(examine(client), options, client)
 

@@ -3,14 +3,14 @@
 from __future__ import annotations
 
 import statistics
-from collections.abc import Iterator
+from collections.abc import Callable, Iterator
 from functools import partial
 from typing import Any
 
 from ovenproof.models.naming import is_same, name_of_path
 from ovenproof.proof.probe.client import Client
 from ovenproof.proof.probe.conversation import Conversation
-from ovenproof.proof.probe.inquiry import FaultError, Inquiry, UntriedError
+from ovenproof.proof.probe.inquiry import FaultError, Inquiry, RefusedError, UntriedError
 from ovenproof.proof.probe.judging import require_right, require_sound, says
 from ovenproof.proof.probe.logprobs import logprobs_of
 from ovenproof.proof.probe.meaning import mentions
@@ -43,7 +43,23 @@ def other_names(client: Client) -> list[str]:
 
 def name_checks(conversation: Conversation) -> Iterator[Inquiry]:
     for name in other_names(conversation.client):
-        yield Inquiry("names", name, partial(_ask_by_name, conversation, name))
+        yield by_name(conversation.client, name, partial(_ask_by_name, conversation, name))
+
+
+def by_name(client: Client, name: str, ask: Callable[[], str]) -> Inquiry:
+    """Return the check of another name. A server that was running already may list models of other kinds."""
+    is_adapter = name in client.settings["adapters"] or client.listed[name].get("parent")
+    must_answer = client.server or is_adapter or _is_alias(client, name)
+
+    def run() -> str:
+        try:
+            return ask()
+        except RefusedError as refusal:
+            if must_answer or not refusal.blames_request:
+                raise
+        raise UntriedError(f"{name} is another kind of model")
+
+    return Inquiry("names", name, run)
 
 
 def _ask_by_name(base: Conversation, name: str) -> str:

@@ -9,7 +9,7 @@ from typing import Any
 
 from ovenproof.proof.probe.client import Client
 from ovenproof.proof.probe.inquiry import FaultError, Inquiry
-from ovenproof.proof.probe.names import other_names
+from ovenproof.proof.probe.names import by_name, other_names
 
 # Each text with its paraphrase. A pair shares few words, so that matching words is not enough.
 PARAPHRASES = (
@@ -48,7 +48,7 @@ def classifier_checks(client: Client, notes: dict[str, Any]) -> Iterator[Inquiry
 
 def _by_other_names(client: Client, check: Callable[[Client], str]) -> Iterator[Inquiry]:
     for name in other_names(client):
-        yield Inquiry("names", name, partial(check, client.asking(name)))
+        yield by_name(client, name, partial(check, client.asking(name)))
 
 
 def _similarity(client: Client) -> str:

@@ -10,9 +10,12 @@ from typing import Any
 from ovenproof.proof.probe.conversation import Answer, Conversation
 from ovenproof.proof.probe.inquiry import Inquiry, RefusedError, UntriedError
 from ovenproof.proof.probe.judging import require_right
-from ovenproof.proof.probe.kinds import has_chat_template
+from ovenproof.proof.probe.kinds import is_made_for_chat
 
-TUNED_FOR_CHAT = re.compile(r"instruct|chat|-it\b", re.IGNORECASE)
+NO_TEMPLATE = re.compile(
+    r"default chat template is no longer|chat_template is not set"
+    r"|(no|not have a|missing|without a) chat.template"
+)
 
 
 def question_checks(conversation: Conversation) -> Iterator[Inquiry]:
@@ -23,9 +26,13 @@ def question_checks(conversation: Conversation) -> Iterator[Inquiry]:
         if complete:
             yield _check("completions", conversation.completions, complete, question)
         if ask and conversation.has_chat:
-            yield _check("chat", partial(_chat, conversation), ask, question)
-        if text := ask if conversation.has_chat else complete:
-            yield _check("stream", conversation.stream, text, question)
+            yield _check("chat", partial(_unless_base_model, conversation, conversation.chat), ask, question)
+        if ask and conversation.has_chat:
+            yield _check(
+                "stream", partial(_unless_base_model, conversation, conversation.stream), ask, question
+            )
+        if complete and not conversation.has_chat:
+            yield _check("stream", conversation.stream, complete, question)
         if ask and settings["responses"]:
             yield _check("responses", conversation.responses, ask, question)
 
@@ -34,11 +41,11 @@ def _check(name: str, route: Callable[[str], Answer], text: str, question: dict[
     return Inquiry(name, text, lambda: require_right(route(text), question["expect"], text), is_basic=True)
 
 
-def _chat(conversation: Conversation, question: str) -> Answer:
+def _unless_base_model(conversation: Conversation, route: Callable[[str], Answer], question: str) -> Answer:
     try:
-        return conversation.chat(question)
+        return route(question)
     except RefusedError as refusal:
-        if not (re.search("chat[ _]template", refusal.words) and _is_base_model(conversation)):
+        if not (NO_TEMPLATE.search(refusal.words) and _is_base_model(conversation)):
             raise
     conversation.has_chat = False
     raise UntriedError("a base model has no chat template")
@@ -47,6 +54,6 @@ def _chat(conversation: Conversation, question: str) -> Answer:
 def _is_base_model(conversation: Conversation) -> bool:
     """Say whether completions alone may do. A chat model that has lost its template is at fault."""
     client = conversation.client
-    if has_chat_template(client.settings) or TUNED_FOR_CHAT.search(client.model):
+    if is_made_for_chat(client.settings, client.model):
         return False
     return all(question["complete"] for question in client.settings["questions"])

@@ -6,10 +6,15 @@ import re
 
 _NAME = r"(?:\w{1,12}:)?(?:think(?:ing)?|thoughts?|reason(?:ing)?|reflection|scratchpad|analysis)"
 _OPENING = re.compile(
-    rf"[<\[◁]\|?(?:(?:begin|start)_(?:of_)?)?{_NAME}\|?[>\]▷]|here is my thought process:", re.IGNORECASE
+    rf"[<\[◁]\|?(?:(?:begin|start)_(?:of_)?)?{_NAME}\|?[>\]▷]|here is my thought process:|<\|channel>thought",
+    re.IGNORECASE,
 )
-_CLOSING = re.compile(rf"[<\[◁]\|?(?:/|end_(?:of_)?){_NAME}\|?[>\]▷]|here is my response:", re.IGNORECASE)
-_AROUND_ANSWER = re.compile(r"</?(?:answer|response)>|<\|(?:begin|end)_of_(?:box|solution)\|>")
+_CLOSING = re.compile(
+    rf"[<\[◁]\|?(?:/|end_(?:of_)?){_NAME}\|?[>\]▷]|here is my response:|<channel\|>", re.IGNORECASE
+)
+_AROUND_ANSWER = re.compile(
+    r"</?(?:answer|response)>|<\|(?:begin|end)_of_(?:box|solution)\|>|<\|(?:START|END)_(?:RESPONSE|TEXT)\|>"
+)
 
 
 def split_reasoning(content: str, *, is_continuation: bool = False) -> tuple[str, str]:

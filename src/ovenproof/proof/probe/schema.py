@@ -26,7 +26,7 @@ def structured_output(conversation: Conversation) -> str:
     try:
         reply = conversation.chat(JSON_QUESTION, response_format=wanted, max_tokens=_room(conversation))
     except RefusedError as refusal:
-        if refusal.blames_request:
+        if refusal.declines("response_format", "json_schema"):
             raise UntriedError("the server refuses a JSON schema") from None
         raise
     with suppress(ValueError):

@@ -13,19 +13,29 @@ from typing import Any
 from ovenproof.proof.probe.client import Client, parsed
 from ovenproof.proof.probe.clip import RATE, SAMPLES, SPOKEN
 from ovenproof.proof.probe.conversation import Answer
-from ovenproof.proof.probe.inquiry import FaultError, Inquiry
+from ovenproof.proof.probe.inquiry import FaultError, Inquiry, RefusedError, UntriedError
 from ovenproof.proof.probe.judging import require_sound
 from ovenproof.proof.probe.meaning import mentions
-from ovenproof.proof.probe.names import other_names
+from ovenproof.proof.probe.names import by_name, other_names
 
 ROUTE = "/v1/audio/transcriptions"
+CLIP = f"a clip that says {SPOKEN!r}"
 BOUNDARY = "ovenproof-form-boundary"
 
 
 def speech_checks(client: Client, notes: dict[str, Any]) -> Iterator[Inquiry]:
-    yield Inquiry("transcription", f"a clip that says {SPOKEN!r}", partial(_transcribe, client), True)
+    yield Inquiry("transcription", CLIP, partial(_transcribe, client), True)
     for name in other_names(client):
-        yield Inquiry("names", name, partial(_transcribe, client.asking(name)))
+        yield by_name(client, name, partial(_transcribe, client.asking(name)))
+
+
+def transcription_if_offered(client: Client) -> str:
+    try:
+        return _transcribe(client)
+    except RefusedError as refusal:
+        if refusal.is_not_offered:
+            raise UntriedError("the server does not offer it for this model") from None
+        raise
 
 
 def clip_as_wav() -> bytes:

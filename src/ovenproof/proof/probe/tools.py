@@ -45,6 +45,7 @@ def tool_call(conversation: Conversation) -> str:
 
 
 def _call_in(reply: Answer) -> str:
+    require_sound(reply._replace(text=reply.text.strip() or "no text"))
     function = reply.tool_calls[0]["function"]
     call = f"{function['name']}({function['arguments']})"
     if function["name"] != NAME:

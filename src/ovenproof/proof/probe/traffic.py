@@ -15,7 +15,7 @@ from ovenproof.proof.probe.kinds import trained_context
 
 CAPITALS = {"France": "Paris", "Japan": "Tokyo", "Italy": "Rome", "Spain": "Madrid"}
 
-PASSWORD = "marmalade"
+NAME_OF_CAT = "Marmalade"
 MOST_PROMPT_TOKENS = 3000
 FEWEST_PROMPT_TOKENS = 100
 USUAL_CONTEXT = 4096
@@ -36,15 +36,21 @@ def concurrent(conversation: Conversation) -> str:
         beginning = f"The capital of {country} is the city of"
         return conversation.briefly(f"What is the capital of {country}?", beginning)
 
-    with ThreadPoolExecutor(len(CAPITALS)) as pool:
-        replies = dict(zip(CAPITALS, pool.map(ask, CAPITALS)))
+    def at_once() -> dict[str, Answer]:
+        with ThreadPoolExecutor(len(CAPITALS)) as pool:
+            return dict(zip(CAPITALS, pool.map(ask, CAPITALS)))
+
+    replies = at_once()
     answers = " | ".join(require_sound(reply).strip() for reply in replies.values())
     missed = [country for country, reply in replies.items() if not says(reply, CAPITALS[country])]
     known_alone = [country for country in missed if says(ask(country), CAPITALS[country])]
     for country in known_alone:
-        # Where a model is unsure anyway, the rounding in a batch may tip an answer.
         is_mixed_up = any(says(replies[country], capital) for capital in CAPITALS.values())
-        if is_mixed_up or known_alone == missed:
+        # Where a model is unsure, the rounding in a batch may tip one answer.
+        is_by_chance = len(known_alone) == 1 and (
+            len(missed) > 1 or says(at_once()[country], CAPITALS[country])
+        )
+        if is_mixed_up or not is_by_chance:
             raise FaultError(f"the capital of {country} is right when asked alone, but not now", answers)
     return answers
 
@@ -84,23 +90,31 @@ def long_prompt(conversation: Conversation) -> str:
 
 
 def _recall(conversation: Conversation, tokens: int, room: int) -> str:
-    question, beginning = "What is the password?", "The password is"
-    notes = _notes(tokens // TOKENS_IN_SENTENCE)
-    room = min(room, conversation.brief_tokens)
-    reply = conversation.briefly(notes + question, notes + beginning, max_tokens=room)
-    require_sound(reply)
+    question, beginning = "What is the name of the cat?", "The name of the cat is"
+
+    def ask(notes: str) -> Answer:
+        return conversation.briefly(
+            notes + question, notes + beginning, max_tokens=min(room, conversation.brief_tokens)
+        )
+
+    def copy(notes: str) -> Answer:
+        return conversation.completions(notes + beginning)
+
     # Copying is easier than answering: even the smallest models do it.
-    if not says(reply, PASSWORD) and conversation.has_chat:
-        reply = conversation.completions(notes + beginning)
-    if says(reply, PASSWORD):
-        return reply.text
-    if says(conversation.completions(_notes(2) + beginning), PASSWORD):
-        fault = f"the model finds {PASSWORD!r} in a short prompt, but not in one of about {tokens} tokens"
-        raise FaultError(fault, reply.text)
-    return f"{reply.text} (judged only as sound: the model misses the fact in a short prompt too)"
+    may_copy = conversation.has_chat and "completions" not in conversation.client.settings["skip"]
+    for way in (ask, copy) if may_copy else (ask,):
+        reply = way(_notes(tokens // TOKENS_IN_SENTENCE))
+        text = require_sound(reply).strip()
+        if says(reply, NAME_OF_CAT):
+            return f"{text} (about {tokens} tokens{', only over completions' if way is copy else ''})"
+    if says(way(_notes(2)), NAME_OF_CAT):
+        raise FaultError(
+            f"the model finds the name in a short prompt, but not in about {tokens} tokens", text
+        )
+    return f"{text} (about {tokens} tokens; judged only as sound, as a short prompt gets no better answer)"
 
 
 def _notes(sentences: int) -> str:
     choose = random.Random(0).choice
     filler = [" ".join(map(choose, _SENTENCE_PARTS)) for _ in range(sentences)]
-    return f"The password is {PASSWORD}. Remember it.\n\n{' '.join(filler)}\n\n"
+    return f"The name of the cat is {NAME_OF_CAT}. Remember it.\n\n{' '.join(filler)}\n\n"
