@@ -85,11 +85,13 @@ def test_the_earlier_of_two_causes_comes_first_unless_it_is_vague():
     [
         "(EngineCore pid=30) ERROR 03-02 10:15:09 [core.py:708] ZeroDivisionError: division by zero",
         "AssertionError",
-        "#9 41.20 csrc/cache.cpp:12:9: error: 'frobnicate' was not declared in this scope",
-        "#7 1.311 E: Unable to locate package libfrobnicate",
+        "frob.runtime.errors.OutOfPatience: it took too long",
+        "ERROR 03-02 10:15:09 [client.py:244] FrobError('it took too long')",
+        "  Input should be frobbed [type=frob_type, input_value=3]",
+        "#7 1.311 E: The frobnicator is jammed",
         "#12 5.230 verify: python3 is 3.13, but `python` says 3.12.",
-        "FATAL:   could not open image x.sif: SIF image is corrupted",
-        "slurmstepd: error: *** JOB 4117 ON node3 CANCELLED AT 2026-03-02T11:00:00 DUE TO TIME LIMIT ***",
+        "FATAL:   the frobnicator is jammed",
+        "slurmstepd: error: the frobnicator is jammed",
     ],
 )
 def test_an_unknown_failure_shows_the_first_real_error_and_says_that_it_is_unknown(error):
@@ -116,7 +118,7 @@ def test_an_unknown_error_outranks_the_hang_that_follows_it_and_any_suspect():
 
 def test_a_failure_with_no_reason_given_is_still_a_failure():
     assert verdicts(ENGINE_DIED) == [("unknown", "error")]
-    assert verdicts(READY, "probe: chat FAILED: the answer lacks 'Lisbon'") == [("unknown", "error")]
+    assert verdicts(READY, "probe: chat FAILED: the server exited with status 1") == [("unknown", "error")]
 
 
 def test_a_request_that_fails_on_a_healthy_port_is_a_failure():
@@ -125,7 +127,8 @@ def test_a_request_that_fails_on_a_healthy_port_is_a_failure():
 
 
 def test_a_suspect_counts_only_in_a_run_that_did_not_get_going():
-    assert verdicts(SUSPECT) == verdicts(SUSPECT, ENGINE_DIED) == [("gpu-not-visible", "warning")]
+    assert verdicts(SUSPECT) == [("gpu-not-visible", "warning")]
+    assert verdicts(SUSPECT, ENGINE_DIED) == [("gpu-not-visible", "warning"), ("unknown", "error")]
     assert verdicts(SUSPECT, READY) == verdicts(READY, SUSPECT) == []
 
 
@@ -141,6 +144,7 @@ def test_a_crash_before_a_restart_is_a_warning_and_comes_last():
     [
         ("chat FAILED: the answer repeats '!'", "garbage-output"),
         ("chat FAILED: the answer is empty: the model stopped in its reasoning", "reasoning-used-all-tokens"),
+        ("chat FAILED: the answer lacks 'Lisbon'", "smoke-check-failed"),
         ("start FAILED: not ready after 600 s: Connection refused", "engine-start-timeout"),
     ],
 )
@@ -156,6 +160,15 @@ def test_the_faults_of_the_smoke_test_have_causes(fault, cause):
             "ValueError: To serve at least one request with the model's max seq len (131072). "
             "Based on the available memory, the estimated maximum model length is 49152.",
             "serve.args.max-model-len=49152",
+        ),
+        (
+            "ValueError: max_num_seqs (1024) exceeds available Mamba cache blocks (856).",
+            "serve.args.max-num-seqs=856",
+        ),
+        (
+            "Value error, User-specified max_model_len (8192) is greater than the derived max_model_len "
+            "(max_position_embeddings=2048.0 or model_max_length=None in model's config.json).",
+            "serve.args.max-model-len=2048",
         ),
         ("NotFoundError: The model `org/llama` does not exist.", "serve.args.served-model-name=org/llama"),
     ],
@@ -180,7 +193,7 @@ def test_no_bytes_around_a_failure_hide_it_or_reach_the_terminal(before, after):
 def test_memory_does_not_grow_with_the_log(filler, tmp_path):
     log = tmp_path / "large.log"
     log.write_bytes(filler * (24 * 2**20 // len(filler)) + NO_KERNEL.encode())
-    findings()  # Load the rules first.
+    findings(READY)  # Load the rules first.
     tracemalloc.start()
     try:
         (finding,) = diagnose_file(log)
@@ -201,3 +214,21 @@ def test_the_task_reads_a_file_or_standard_input_and_succeeds_whatever_it_finds(
 
 def test_the_task_explains_a_log_that_it_cannot_read(workspace):
     assert "absent.log: No such file or directory" in workspace.error("diagnose", "--log", "absent.log")
+
+
+def test_ptx_that_the_driver_cannot_compile_is_explained_and_a_geforce_is_told_to_do_without_compatibility():
+    (finding,) = findings(
+        "RuntimeError: CUDA error: the provided PTX was compiled with an unsupported toolchain."
+    )
+    assert finding.id == "driver-too-old"
+    assert "only as PTX" in finding.fix
+    (finding,) = findings("RuntimeError: Error 804: forward compatibility was attempted on non supported HW")
+    assert "Leave VLLM_ENABLE_CUDA_COMPATIBILITY unset" in finding.fix
+
+
+@pytest.mark.parametrize(
+    ("model", "cause"),
+    [("org/llama-70b", "hf-hub-unreachable"), ("/models/llama", "model-path-not-visible")],
+)
+def test_a_config_that_is_not_found_is_blamed_on_a_mount_only_for_a_path(model, cause):
+    assert verdicts(f"ValueError: No supported config format found in {model}") == [(cause, "error")]

@@ -8,7 +8,7 @@ import shlex
 import pytest
 
 from ovenproof.advice.diagnose import diagnose
-from ovenproof.advice.failure_rules import rules
+from ovenproof.advice.failure_rules import UNKNOWN, rules
 from ovenproof.advice.log_text import Line
 from ovenproof.system.project import BUILT_IN_RECIPES
 from support.workspace import REPOSITORY
@@ -36,11 +36,13 @@ def test_ids_are_unique_and_no_two_rules_explain_each_other():
     by_id = {rule.id: rule for rule in rules()}
     assert len(by_id) == len(rules())
     for rule in rules():
-        assert all(rule.id not in by_id[other].explains for other in rule.explains), rule.id
+        assert all(rule.id not in by_id[other].explains for other in set(rule.explains) - {UNKNOWN}), rule.id
 
 
 def test_every_exception_to_a_sign_is_a_pattern_that_leaves_something():
-    exceptions = [sign.unless for rule in rules() for sign in (*rule.signs, *rule.hints) if sign.unless]
+    signs = [sign for rule in rules() for sign in (*rule.signs, *rule.hints, *rule.guesses, *rule.endings)]
+    exceptions = [sign.unless for sign in signs if sign.unless]
+    assert not [sign for sign in signs if Line(1, b"x").has(sign.match)]
     assert exceptions
     assert not [each for each in exceptions if Line(1, b"x").has(each)]
 

@@ -5,76 +5,118 @@ from collections.abc import Iterable
 from pathlib import Path
 from typing import BinaryIO
 
+from ovenproof.advice.failure_rules import UNKNOWN
 from ovenproof.advice.findings import Finding, Severity
-from ovenproof.advice.log_evidence import Sighting, gather
-from ovenproof.advice.log_text import Line
+from ovenproof.advice.log_evidence import LogEvidence, Sighting, gather
+from ovenproof.advice.log_excerpt import Excerpt
+from ovenproof.advice.log_text import Line, blocks
 from ovenproof.system.output import shown
 
-UNKNOWN = "unknown"
+FIRST_ERROR = (
+    "The cause is unknown. This is the first error of the part that failed.",
+    "Read the log around that line; later errors usually follow from it.",
+)
+NO_REASON = (
+    "The cause is unknown. The log shows this failure, and no error that explains it.",
+    "Read the log before that line. A process that ends without a word was often killed for lack of memory.",
+)
+STOPS = (
+    "The log stops here, and shows no server that became ready and no build that ended.",
+    "If it still runs, it is slow or stuck at this step. If not, it was killed, often for lack of memory, "
+    "or the log is incomplete: errors go to standard error, so save it with 2>&1.",
+)
 
 
 def diagnose_file(path: Path) -> list[Finding]:
-    """The causes of failure in a build, conversion or server log. A healthy one has none."""
+    """Return the causes of failure in a build, conversion or server log. A healthy one has none."""
     with path.open("rb") as log:
         return diagnose(log, shown(path))
 
 
 def diagnose(log: BinaryIO, name: str) -> list[Finding]:
-    """Proven causes come first, then an error that no rule knows, then what is only suspected."""
-    evidence = gather(log)
+    """Return proven causes, then suspects, then the bare failure, then what the run outlived."""
+    evidence = gather(blocks(log, name))
     last = evidence.last
     sightings = _best(filter(evidence.supports, last.sightings.values()))
-    proven_ids = {each.rule.id for each in sightings if each.proves}
-    # A mere warning is the cause when it accounts for a proven failure, as NCCL's about /dev/shm does.
-    proven = _roots([each for each in sightings if each.proves or proven_ids & set(each.rule.explains)])
-    findings = [_finding(each, "error", name) for each in proven]
+    proven = _proven(sightings)
+    findings = [_finding(sighting, "error", name) for sighting in proven]
 
-    claimed = {each.line.quote() for each in sightings}
-    error = last.error if last.error and last.error.quote() not in claimed else None
-    if error and all(each.rule.vague and error < each.line for each in proven):
-        findings.insert(0, _unknown(error, name))
-    failed = last.error or last.aftermath or not evidence.got_going
-    if failed and all(each.rule.vague for each in proven):
-        suspects = [each for each in _roots(sightings) if each not in proven]
-        findings += [_finding(each, "warning", name, "This may be harmless. ") for each in suspects]
-    if not findings and last.aftermath:
-        findings.append(_unknown(last.aftermath, name))
+    if all(sighting.rule.vague for sighting in proven):
+        claimed = {sighting.line.quote() for sighting in sightings}
+        error = last.error
+        if error and error.line.quote() not in claimed and all(error.line < it.line for it in proven):
+            findings.insert(0, _guessed(evidence, [*error.frame(), error.line], "error", name, FIRST_ERROR))
+        if not findings and (ending := _ending(evidence)):
+            findings.append(_finding(ending, "warning", name))
+        suspects = [it for it in _roots(sightings) if it not in proven and evidence.may_be_cause(it)]
+        has_cause = bool(findings) or any(UNKNOWN in suspect.rule.explains for suspect in suspects)
+        findings += [_finding(suspect, "warning", name, "This may be harmless. ") for suspect in suspects]
+        if not has_cause:
+            findings += _bare_failure(evidence, {suspect.line for suspect in suspects}, name)
 
-    reported = {each.id for each in findings}
+    reported = {finding.id for finding in findings}
     return findings + [
-        _finding(each, "warning", name, "The run went on after this. ")
-        for each in _roots(_best(filter(evidence.supports, evidence.survived.values())))
-        if not (each.rule.survivable or each.rule.vague or each.rule.id in reported)
+        _finding(sighting, "warning", name, "The run went on after this. ")
+        for sighting in _roots(_best(filter(evidence.supports, evidence.survived.values())))
+        if not (sighting.rule.survivable or sighting.rule.vague or sighting.rule.id in reported)
     ]
 
 
 def _best(sightings: Iterable[Sighting]) -> list[Sighting]:
-    """One for each rule, in order of likelihood: a failure's first line is nearest to its root."""
+    """Keep one for each rule, in order of likelihood: a failure's first line is nearest to its root."""
     best: dict[str, Sighting] = {}
-    for each in sorted(sightings, key=lambda it: (not it.proves, it.line, it.rule.id)):
-        best.setdefault(each.rule.id, each)
-    return sorted(best.values(), key=lambda it: (it.rule.vague, it.line))
+    for sighting in sorted(sightings, key=lambda it: (not it.proves, it.line, it.rule.id)):
+        best.setdefault(sighting.rule.id, sighting)
+    precise = {sighting.line for sighting in best.values() if not sighting.rule.vague}
+    kept = [it for it in best.values() if not (it.rule.vague and it.line in precise)]
+    return sorted(kept, key=lambda it: (it.rule.vague, it.line))
+
+
+def _proven(sightings: list[Sighting]) -> list[Sighting]:
+    proven_ids = {sighting.rule.id for sighting in sightings if sighting.proves}
+    # A mere warning is the cause when it accounts for a proven failure, as NCCL's about /dev/shm does.
+    return _roots([it for it in sightings if it.proves or proven_ids & set(it.rule.explains)])
 
 
 def _roots(sightings: list[Sighting]) -> list[Sighting]:
-    explained = {other for each in sightings for other in each.rule.explains}
-    return [each for each in sightings if each.rule.id not in explained]
+    explained = {other for sighting in sightings for other in sighting.rule.explains}
+    return [sighting for sighting in sightings if sighting.rule.id not in explained]
+
+
+def _ending(evidence: LogEvidence) -> Sighting | None:
+    return None if evidence.got_going else evidence.ending(Excerpt.at_end(evidence.recent).line)
+
+
+def _bare_failure(evidence: LogEvidence, quoted: set[Line], name: str) -> list[Finding]:
+    """Return what shows that a run failed, for a log that gives no cause."""
+    aftermath = evidence.last.aftermath
+    if aftermath and aftermath.line not in quoted:
+        lead = [] if evidence.got_going else aftermath.last_step()
+        return [_guessed(evidence, [*lead, aftermath.line], "error", name, NO_REASON)]
+    end = Excerpt.at_end(evidence.recent)
+    if evidence.got_going or end.line in quoted:
+        return []
+    return [_guessed(evidence, [*end.frame(), end.line], "warning", name, STOPS)]
+
+
+def _guessed(
+    evidence: LogEvidence, lines: list[Line], severity: Severity, name: str, otherwise: tuple[str, str]
+) -> Finding:
+    """Return the finding for the last of some lines, which no sign matched: its kind, or else `unknown`."""
+    guess = evidence.guess(lines[-1])
+    cause, fix = (guess.rule.cause, _fix(guess)) if guess else otherwise
+    message = "\n> ".join([cause, *(line.quote() for line in lines)])
+    return Finding(guess.rule.id if guess else UNKNOWN, severity, message, fix, f"{name}:{lines[-1].number}")
 
 
 def _finding(sighting: Sighting, severity: Severity, name: str, caveat: str = "") -> Finding:
-    rule, quote = sighting.rule, sighting.line.quote()
-    matches = ((re.search(pattern, quote), sentence) for pattern, sentence in rule.tailored.items())
-    fix = " ".join([*(match.expand(sentence) for match, sentence in matches if match), rule.advice])
-    return Finding(
-        rule.id, severity, f"{caveat}{rule.cause}\n> {quote}", fix, f"{name}:{sighting.line.number}"
-    )
+    message = f"{caveat}{sighting.rule.cause}\n> {sighting.line.quote()}"
+    return Finding(sighting.rule.id, severity, message, _fix(sighting), f"{name}:{sighting.line.number}")
 
 
-def _unknown(line: Line, name: str) -> Finding:
-    return Finding(
-        UNKNOWN,
-        "error",
-        f"The cause is unknown. This is the first error in the log.\n> {line.quote()}",
-        "Read the log around that line; later errors usually follow from it.",
-        f"{name}:{line.number}",
-    )
+def _fix(sighting: Sighting) -> str:
+    sentences = []
+    for pattern, sentence in sighting.rule.tailored.items():
+        if match := re.search(pattern, sighting.line.quote()):
+            sentences.append(match.expand(sentence))
+    return " ".join([*sentences, sighting.rule.advice])

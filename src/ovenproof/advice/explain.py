@@ -2,10 +2,13 @@
 
 import io
 from collections.abc import Iterator
-from contextlib import contextmanager
+from contextlib import contextmanager, suppress
 from pathlib import Path
 
-from ovenproof.advice.diagnose import UNKNOWN, diagnose, diagnose_file
+from ovenproof.advice.diagnose import diagnose, diagnose_file
+from ovenproof.advice.failure_rules import UNKNOWN
+from ovenproof.advice.findings import Finding
+from ovenproof.advice.log_text import UnreadableLogError, printable
 from ovenproof.system.errors import LoggedError, OvenproofError
 from ovenproof.system.output import shown
 
@@ -13,7 +16,11 @@ MOST_FINDINGS = 2
 
 
 def explanation(log: Path) -> str:
-    findings = diagnose_file(log)[:MOST_FINDINGS]
+    """Return the likeliest causes in the log of a server that failed, and where that log is."""
+    try:
+        findings = diagnose_file(log)[:MOST_FINDINGS]
+    except UnreadableLogError as error:
+        return error.cause
     return "\n".join([*map(str, findings), f"The whole log is {shown(log)}."])
 
 
@@ -23,9 +30,16 @@ def diagnosed() -> Iterator[None]:
     try:
         yield
     except OvenproofError as error:
+        known = [str(finding) for finding in _findings(error) if finding.id != UNKNOWN][:MOST_FINDINGS]
+        cause = "\n".join(printable(line) for line in error.cause.encode(errors="replace").splitlines())
+        raise OvenproofError(cause, "\n".join([*known, error.remedy])) from None
+
+
+def _findings(error: OvenproofError) -> list[Finding]:
+    with suppress(UnreadableLogError):
         if isinstance(error, LoggedError):
-            findings = diagnose_file(error.log)
-        else:
-            findings = diagnose(io.BytesIO(error.cause.encode()), "output")
-        known = [str(finding) for finding in findings if finding.id != UNKNOWN][:MOST_FINDINGS]
-        raise OvenproofError(error.cause, "\n".join([*known, error.remedy])) from None
+            return diagnose_file(error.log)
+        findings = diagnose(io.BytesIO(error.cause.encode(errors="replace")), "output")
+        # Last words are no whole run, so where they stop says nothing.
+        return [finding for finding in findings if finding.severity == "error"]
+    return []

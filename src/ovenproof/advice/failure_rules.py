@@ -11,6 +11,8 @@ from ovenproof.recipe.section import Section
 
 DATA = Path(__file__).with_name("data")
 UNCONFIRMED = "This fix is unconfirmed."
+UNKNOWN = "unknown"
+"""The id of a failure that no rule names."""
 
 
 class Sign(Section):
@@ -36,12 +38,16 @@ class Rule(Section):
     """Sentences to put before the fix, by a pattern whose groups they quote from the line."""
     source: str
     example: str
-    signs: Signs
+    signs: Signs = ()
     """Lines that prove the failure, unless they are logged below the level of an error."""
     hints: Signs = ()
-    """Lines that healthy runs print too. They count only in a run that did not get going."""
+    """Lines that healthy runs print too. They count only in a run that failed or did not get going."""
+    guesses: Signs = ()
+    """Kinds of error, too wide to prove anything. They name a first error that no sign accounts for."""
+    endings: Signs = ()
+    """Lines that mean this cause when the log of a run that did not get going stops with them."""
     explains: tuple[str, ...] = ()
-    """The rules whose signs this cause also prints."""
+    """The rules whose signs this cause also prints. `unknown` is a failure that gives no reason."""
     vague: bool = False
     """Other causes lead to this one, so they rank before it."""
     survivable: bool = False
@@ -63,6 +69,7 @@ Alternatives = Annotated[str, BeforeValidator("|".join)]
 class LineKinds(Section):
     """One pattern for each kind. The data file says what they mean."""
 
+    starting: Alternatives
     ready: Alternatives
     alive: Alternatives
     stopping: Alternatives
@@ -71,8 +78,11 @@ class LineKinds(Section):
     loud: Alternatives
     error: Alternatives
     aftermath: Alternatives
+    culprit: Alternatives
     alarm: Alternatives
     harmless: Alternatives
+    frame: Alternatives
+    progress: Alternatives
 
 
 @cache

@@ -1,12 +1,15 @@
 """Reading a log once, and keeping the first line that shows each sign."""
 
-from collections.abc import Iterator
+from collections.abc import Iterable, Iterator
 from dataclasses import dataclass, field
 from functools import cache
-from typing import BinaryIO
+from itertools import islice
 
 from ovenproof.advice.failure_rules import Rule, Sign, line_kinds, rules
-from ovenproof.advice.log_text import Block, Line, Patterns, blocks
+from ovenproof.advice.log_excerpt import Excerpt
+from ovenproof.advice.log_text import WORDS, Block, Line, Patterns
+
+MOST_ERRORS = 32
 
 
 @dataclass(frozen=True)
@@ -22,11 +25,24 @@ class Stretch:
     """The part of a log before a server was ready or a build ended, or the part after."""
 
     sightings: dict[tuple[str, Sign], Sighting] = field(default_factory=dict)
-    error: Line | None = None
-    """The first line that says what went wrong."""
-    aftermath: Line | None = None
+    errors: list[Excerpt] = field(default_factory=list)
+    """The first lines that say what went wrong."""
+    culprit: Line | None = None
+    """The first line in which a process or a build step says that it failed itself."""
+    aftermath: Excerpt | None = None
     """The first line that only says that something did."""
     stopping: Line | None = None
+
+    @property
+    def error(self) -> Excerpt | None:
+        """The root error of the first process that failed. Others may have outlived earlier errors."""
+        culprit = self.culprit
+        if culprit and culprit.writer:
+            own = [error for error in self.errors if error.line.writer == culprit.writer]
+            # A server announces its failure and then gives the reason. A builder does it the other way round.
+            announced = [error for error in own if error.line > culprit]
+            return next(iter(announced or own or self.errors), None)
+        return next(iter(self.errors), None)
 
 
 @dataclass
@@ -35,28 +51,63 @@ class LogEvidence:
     survived: dict[tuple[str, Sign], Sighting] = field(default_factory=dict)
     seen: set[str] = field(default_factory=set)
     """The patterns that matched anywhere."""
-
-    @property
-    def got_going(self) -> bool:
-        return bool({line_kinds().ready, line_kinds().alive} & self.seen)
+    got_going: bool = False
+    """Whether the latest server or build in the log did."""
+    recent: tuple[Block, ...] = ()
+    """The last two blocks that are not blank."""
 
     def supports(self, sighting: Sighting) -> bool:
         return all(_any_case(pattern) in self.seen for pattern in sighting.sign.with_)
 
+    def may_be_cause(self, suspect: Sighting) -> bool:
+        """Say whether there is a failure that the suspect could have led to."""
+        failure = self.last.error or self.last.aftermath
+        return not self.got_going or (failure is not None and suspect.line <= failure.line)
 
-def gather(log: BinaryIO) -> LogEvidence:
-    evidence, ready = LogEvidence(), line_kinds().ready
-    for block in blocks(log):
+    def guess(self, line: Line) -> Sighting | None:
+        """Return the first rule that knows this kind of error."""
+        if _is_quiet(line) or line.has(line_kinds().echo):
+            return None
+        return self._first_match(line, [(rule, sign) for rule in rules() for sign in rule.guesses])
+
+    def ending(self, line: Line) -> Sighting | None:
+        """Return the first rule that knows what it means when a log stops at this line."""
+        return self._first_match(line, [(rule, sign) for rule in rules() for sign in rule.endings])
+
+    def _first_match(self, line: Line, signs: list[tuple[Rule, Sign]]) -> Sighting | None:
+        for rule, sign in signs:
+            sighting = Sighting(rule, sign, line, proves=False)
+            if line.has(_any_case(sign.match)) and not _is_excepted(line, sign) and self.supports(sighting):
+                return sighting
+        return None
+
+
+def gather(blocks: Iterable[Block]) -> LogEvidence:
+    evidence, kinds = LogEvidence(), line_kinds()
+    for block in blocks:
         found = _patterns().found_in(block)
         evidence.seen |= found
-        if ready in found:
-            before, block = block.split(ready)
+        if block.has(WORDS):
+            evidence.recent = (*evidence.recent[-1:], block)
+        if kinds.ready in found:
+            before, block = block.split(kinds.ready)
             _note_signs(evidence.last, before, found)
-            proofs = {key: each for key, each in evidence.last.sightings.items() if each.proves}
+            proofs = {key: sighting for key, sighting in evidence.last.sightings.items() if sighting.proves}
             evidence.survived, evidence.last = proofs | evidence.survived, Stretch()
-        _note_signs(evidence.last, block, found)
-        _note_errors(evidence.last, block, found, evidence.got_going)
+            evidence.got_going = True
+        if kinds.starting in found and block.has(kinds.starting):
+            before, block = block.split(kinds.starting)
+            _note(evidence, before, found)
+            evidence.got_going, evidence.last.stopping = False, None
+        _note(evidence, block, found)
     return evidence
+
+
+def _note(evidence: LogEvidence, block: Block, found: set[str]) -> None:
+    alive = line_kinds().alive
+    evidence.got_going = evidence.got_going or (alive in found and block.has(alive))
+    _note_signs(evidence.last, block, found)
+    _note_errors(evidence, block, found)
 
 
 def _note_signs(stretch: Stretch, block: Block, found: set[str]) -> None:
@@ -67,7 +118,7 @@ def _note_signs(stretch: Stretch, block: Block, found: set[str]) -> None:
             if known and (known.proves or not can_prove):
                 continue
             for line in block.lines(pattern):
-                if line.has(line_kinds().echo) or (sign.unless and line.has(_any_case(sign.unless))):
+                if line.has(line_kinds().echo) or _is_excepted(line, sign):
                     continue
                 sighting = Sighting(rule, sign, line, proves=can_prove and not _is_quiet(line))
                 stretch.sightings.setdefault(key, sighting)
@@ -77,8 +128,8 @@ def _note_signs(stretch: Stretch, block: Block, found: set[str]) -> None:
                     break
 
 
-def _note_errors(stretch: Stretch, block: Block, found: set[str], got_going: bool) -> None:
-    kinds = line_kinds()
+def _note_errors(evidence: LogEvidence, block: Block, found: set[str]) -> None:
+    stretch, kinds = evidence.last, line_kinds()
 
     def loud(pattern: str) -> Iterator[Line]:
         for line in block.lines(pattern) if pattern in found else ():
@@ -87,16 +138,21 @@ def _note_errors(stretch: Stretch, block: Block, found: set[str], got_going: boo
             if not (_is_quiet(line) or line.has(kinds.echo) or line.has(kinds.harmless)):
                 yield line
 
-    if got_going and kinds.stopping in found:
+    if evidence.got_going and kinds.stopping in found:
         stretch.stopping = stretch.stopping or next(block.lines(kinds.stopping), None)
-    stretch.error = stretch.error or next(
-        (it for it in loud(kinds.error) if not it.has(kinds.aftermath)), None
-    )
-    stretch.aftermath = stretch.aftermath or next(loud(kinds.aftermath), None)
-    if not got_going:
-        stretch.aftermath = min(
-            filter(None, [stretch.aftermath, next(loud(kinds.alarm), None)]), default=None
-        )
+    errors = (line for line in loud(kinds.error) if not line.has(kinds.aftermath))
+    for line in islice(errors, MOST_ERRORS - len(stretch.errors)):
+        stretch.errors.append(Excerpt(line, evidence.recent))
+    stretch.culprit = stretch.culprit or next(loud(kinds.culprit), None)
+    if not stretch.aftermath:
+        patterns = [kinds.aftermath] if evidence.got_going else [kinds.aftermath, kinds.alarm]
+        firsts = [next(loud(pattern), None) for pattern in patterns]
+        if first := min(filter(None, firsts), default=None):
+            stretch.aftermath = Excerpt(first, evidence.recent)
+
+
+def _is_excepted(line: Line, sign: Sign) -> bool:
+    return sign.unless is not None and line.has(_any_case(sign.unless))
 
 
 def _is_quiet(line: Line) -> bool:
@@ -123,5 +179,7 @@ def _signs() -> dict[str, list[tuple[Rule, Sign, bool]]]:
 
 @cache
 def _patterns() -> Patterns:
-    context = [each for rule in rules() for sign in (*rule.signs, *rule.hints) for each in sign.with_]
-    return Patterns([*_signs(), *map(_any_case, context), *line_kinds().model_dump().values()])
+    signs = [sign for rule in rules() for sign in (*rule.signs, *rule.hints, *rule.guesses, *rule.endings)]
+    context = [_any_case(pattern) for sign in signs for pattern in sign.with_]
+    kinds = line_kinds().model_dump(exclude={"frame", "progress", "echo", "quiet", "loud", "harmless"})
+    return Patterns([*_signs(), *context, *kinds.values()])

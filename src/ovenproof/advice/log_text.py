@@ -11,15 +11,37 @@ from typing import Any, BinaryIO
 
 import re2  # type: ignore[import-untyped]
 
+from ovenproof.system.errors import OvenproofError
+
 BLOCK_BYTES = 2**14  # Small, so that a block holds the words of few patterns.
 LINE_BYTES = 2**20
 QUOTE_BYTES = 400
-_TERMINAL_CODES = re.compile(rb"\x1b\[[0-9;?]*[A-Za-z]")
+WORDS = "[!-~]"
+"""A pattern for the lines that are not blank."""
+# Colours and cursor movements; window titles and links; character sets.
+_TERMINAL_CODES = re.compile(rb"\x1b(\[[0-?]*[ -/]*[@-~]|\][^\x07\x1b\n]*(\x07|\x1b\\)|\([0-B])")
+_NO_BREAK_SPACE = "\N{NO-BREAK SPACE}".encode()  # A log that was pasted from a web page has them.
+# How a file starts that is not plain text, what it is, and the command that prints its text.
+_NOT_TEXT = (
+    (rb"\x1f\x8b\x08", "compressed with gzip", "zcat"),
+    (rb"\xfd7zXZ", "compressed with xz", "xzcat"),
+    (rb"BZh\d1AY", "compressed with bzip2", "bzcat"),
+    (rb"\x28\xb5\x2f\xfd", "compressed with Zstandard", "zstdcat"),
+    (rb"PK\x03\x04", "a zip archive", "unzip -p"),
+    (rb"\xff\xfe|\xfe\xff", "in UTF-16", "iconv -f UTF-16 -t UTF-8"),
+    (rb"([ -~]\0){8}", "in UTF-16", "iconv -f UTF-16LE -t UTF-8"),
+    (rb"(\0[ -~]){8}", "in UTF-16", "iconv -f UTF-16BE -t UTF-8"),
+)
+_PROCESS = re.compile(rb"\([^()]*pid=[^()]*\)|\[rank\d+\]|^#\d+ ")
 # What BuildKit, Compose, vLLM's processes, torch's ranks and vLLM's logger put before a message.
 _PREFIXES = re.compile(
     rb"(\s+|#\d+ (\d+\.\d+ )?|[\w.-]+ +\| |\([^()]*pid=[^()]*\)|\[rank\d+\]:"
     rb"|[A-Z]+ \d\d-\d\d [\d:.]+ \[?[\w./]+:\d+\])*"
 )
+
+
+class UnreadableLogError(OvenproofError):
+    """A log that is empty, or is not plain text."""
 
 
 @dataclass(frozen=True, order=True)
@@ -36,13 +58,18 @@ class Line:
         match = _compiled(pattern).search(self.text)
         return match.start() if match else None
 
+    @property
+    def writer(self) -> bytes:
+        """The process or the build step that wrote the line, where its prefix tells."""
+        match = _PROCESS.search(self.text[:QUOTE_BYTES])
+        return match.group() if match else b""
+
     def quote(self) -> str:
         """The message without its prefixes, short enough to read and safe to print."""
         prefixes = _PREFIXES.match(self.text[:QUOTE_BYTES])
         first = prefixes.end() if prefixes else 0
         start = first if self.column < first + QUOTE_BYTES * 3 // 4 else self.column - QUOTE_BYTES // 4
-        text = self.text[start : start + QUOTE_BYTES].decode(errors="replace")
-        text = "".join(each if each.isprintable() else " " for each in text).strip()
+        text = printable(self.text[start : start + QUOTE_BYTES]).strip()
         return "... " * (start > first) + text + " ..." * (start + QUOTE_BYTES < len(self.text))
 
 
@@ -50,6 +77,9 @@ class Line:
 class Block:
     first_line: int
     text: bytes
+
+    def has(self, pattern: str) -> bool:
+        return _compiled(pattern).search(self.text) is not None
 
     def lines(self, pattern: str) -> Iterator[Line]:
         """The lines that match. A carriage return, as progress bars print, ends one but adds no number."""
@@ -86,12 +116,36 @@ class Patterns:
         return {self._patterns[index] for index in self._filter.Match(block.text) or ()}
 
 
-def blocks(log: BinaryIO) -> Iterator[Block]:
-    """Whole lines without their colour codes. Only a line longer than LINE_BYTES is cut."""
-    number = 1
+def blocks(log: BinaryIO, name: str) -> Iterator[Block]:
+    """Yield whole lines without their terminal codes. Only a line longer than LINE_BYTES is cut."""
+    number, is_empty = 1, True
     while text := log.read(BLOCK_BYTES) + log.readline(LINE_BYTES):
-        yield Block(number, _TERMINAL_CODES.sub(b"", text))
+        if is_empty:
+            _require_plain_text(text, name)
+        block = Block(number, _TERMINAL_CODES.sub(b"", text).replace(_NO_BREAK_SPACE, b" "))
+        is_empty = is_empty and not block.has(WORDS)
+        yield block
         number += text.count(b"\n")
+    if is_empty:
+        raise UnreadableLogError(
+            f"The log is empty: {name}.",
+            "Programs write their errors to standard error. Save it too, with 2>&1.",
+        )
+
+
+def printable(text: bytes) -> str:
+    """Return one line of a program's output with nothing that a terminal would obey."""
+    plain = _TERMINAL_CODES.sub(b"", text).decode(errors="replace")
+    return "".join(character if character.isprintable() else " " for character in plain)
+
+
+def _require_plain_text(start: bytes, name: str) -> None:
+    for pattern, form, command in _NOT_TEXT:
+        if re.match(pattern, start):
+            raise UnreadableLogError(
+                f"The log is {form}, and only plain text can be read: {name}.",
+                f"Pipe its text in: {command} FILE | ovenproof diagnose --log -",
+            )
 
 
 @cache

@@ -1,13 +1,20 @@
 # What kinds of line a log has, whatever the cause. RE2 patterns, in which letter case counts.
 
+# A server or a build begins. That an earlier one got going says nothing of this one.
+starting:
+  - 'vLLM API server version|non-default args:|server_args=ServerArgs\('
+  - 'load build definition from|^(\[\d+/\d+\] )?(STEP|Step) 1/|INFO: +Starting build'
+
 # A server is up, or a build has ended well. Whatever came before did not stop it.
 ready:
-  - 'Application startup complete|Uvicorn running on|The server is fired up'
+  - 'Application startup complete|Uvicorn running on|The server is fired up|main: server is listening on|llama_server: listening on'
   - '^#\d+ (naming to|writing image) |=> (naming to|writing image) |^Successfully tagged |INFO: +Build complete'
+  - '^Successfully built [0-9a-f]{12}\s*$|^(\[\d+/\d+\] )?COMMIT\b|^#\d+ (exporting to client|pushing manifest for)'
 
 # Work is being done, in a log whose start may be cut off.
 alive:
   - 'HTTP/1\.1" 200 OK|Avg (prompt|generation) throughput|Starting vLLM (API )?server'
+  - '^probe: \S+ passed|Processed prompts: 100%|(Prefill|Decode) batch[.,]|all slots are idle'
 
 # A server was asked to stop. Its processes complain as they go.
 stopping:
@@ -17,11 +24,12 @@ stopping:
 echo:
   - '^#\d+ \[[^]]*\] (RUN|COPY|ENV) |^(\[\d+/\d+\] )?(STEP|Step) \d+/\d+|^ *(=> (CACHED |ERROR )?|> )\[|^ *\d+ \| (>>>|RUN)'
   - '^(#\d+ [\d.]+ )?\++ \w|Received request \S+|[Rr]equest \S+ details: prompt|non-default args:|engine .* with config: '
+  - '^probe: \S+ passed|server_args=ServerArgs\('
 
 # The first of these words on a line is its level. A quiet line is at most a hint.
 quiet:
   - '\b(INFO|DEBUG|VERBOSE|WARN|WARNING|TRACE)\b|Warning: |\bwarning: |\bW: |: [IW] |\bW\d{4} |\[W\d* '
-  - '  (raise \w+[.(]|assert |warnings\.warn\()'
+  - '  (raise \w+[.(]|warnings\.warn\()'
 loud:
   - '\b(ERROR|FATAL|CRITICAL)\b|\w(Error|Exception): |\berror: '
   - '^.*\b(ERROR|CRITICAL) \d\d-\d\d \d'  # vLLM's own level counts, whatever a log collector put before it.
@@ -29,9 +37,11 @@ loud:
 # Something went wrong, and the line says what.
 error:
   - '(^|[\s\])])([a-z_][\w.]*\.)?([A-Z]\w*)?(Error|Exception)(: +\S|\s*$)'
+  - '(^|[\s\])])(([a-z_]\w*\.){2,}[A-Z]\w+: +\S|([a-z_][\w.]*\.)?[A-Z]\w*(Error|Exception):\s*$)|\d\] [A-Z]\w*Error\([''"]'
+  - '\[type=\w+, input_value|Error response from daemon|error loading model|GGML_ASSERT|Assertion .* failed'
   - '(^|[\s\])])(error|fatal|fatal error|panic|ERROR|FATAL|FATAL ERROR|E) ?: +\S|FATAL +\[|CMake Error|\bnvcc fatal'
   - 'Segmentation fault|Illegal instruction|Fatal Python error|Aborted \(core dumped\)|Bus error|Memory access fault|panicked at'
-  - ': command not found|: \d+: \S+: not found|undefined reference to|Hunk #\d+ FAILED|did NOT match|exec format error'
+  - ': command not found|: \d+: \S+: not found|undefined reference to|Hunk #\d+ FAILED|did NOT match|[Ee]xec format error'
   - '^(#\d+ [\d.]+ )?verify: |\*\*\* .* DUE TO TIME LIMIT|error while loading shared libraries|Value error, |what\(\): '
 
 # Something went wrong, and the reason is elsewhere.
@@ -42,15 +52,30 @@ aftermath:
   - 'did not complete successfully|executor failed running|failed to (solve|build)|building at STEP|returned a non-zero code'
   - 'Failed (to build|building)|build backend returned an error|ninja: build stopped|make\S*: \*\*\*|while running engine: exit'
   - '^probe: \S+ FAILED|HTTP/1\.1" 500|srun: error: .*[Ee]xit|(^|\s)Killed\s*$'
+  - 'hit an exception|is already dead|Received sigquit from a child|CrashLoopBackOff|exited with (code|status) [1-9]'
+  - 'Connection (closed|reset) by peer|BrokenPipeError|RuntimeError: (cancelled|Executor failed)|ChildFailedError|(ActorDied|RayActor)Error'
+
+# The process or the build step that writes this is the one that failed.
+culprit:
+  - '(WorkerProc|EngineCore) failed to start|(WorkerProc|Scheduler) hit an exception|^#\d+ ERROR'
 
 # The last resort, for a run that never got going.
 alarm:
-  - '\b(ERROR|CRITICAL)\b|Traceback \(most recent call last\)'
+  - '\b(ERROR|CRITICAL)\b'
 
 # Alarming, and no failure.
 harmless:
-  - 'pip.s dependency resolver does not|Failed to import Triton kernels|verify: the image is as'
+  - 'pip.s dependency resolver does not|Failed to import Triton kernels|verify: the image is as|lsmod: not found'
   - 'CancelledError|SystemExit|Unable to register cu\w+ factory|ERROR: ld\.so: object'
   - 'Error retrieving (safetensors|file list)|Cannot use FA version|Failed to load plugin|[Ee]rror: .*(MPI|mpi/pmix|pmix)'
   - 'maximum context length is|Error in preprocessing prompt|VLLMValidationError'
   - '^#\d+ .*(importing cache manifest|failed to configure registry cache)|^#\d+ CANCELED'
+  - 'resource_tracker|KeyError: ./psm_|destroy_process_group\(\) was not called'
+
+# A step of a Python traceback.
+frame:
+  - 'File ".*", line \d+'
+
+# A server says what it is doing.
+progress:
+  - '\bINFO\b|\d% Completed'

@@ -27,7 +27,7 @@ rules:
     vague: true
     source: https://github.com/openai/openai-cookbook/issues/2330
     example: "  × No solution found when resolving dependencies:"
-    signs: ['no solution found when resolving', 'no matching distribution found for', 'ResolutionImpossible']
+    signs: ['no solution found when resolving', 'no matching distribution found for', 'ResolutionImpossible', 'is not a supported wheel on this platform|doesn.t have a source distribution or wheel']
 
   - id: build-out-of-memory
     cause: A compiler was killed, which nearly always means that the parallel jobs used up the memory.
@@ -84,6 +84,7 @@ rules:
       - 'no module named .(setuptools\w*|wheel|cmake|ninja|pybind11|nanobind|scikit_build\w*|skbuild|cython|hatchling|mesonpy|maturin|grpc_tools|vcs_versioning)\b'
       - 'invalid command .bdist_wheel|cannot import .(setuptools\.build_meta|mesonpy|hatchling|scikit_build)'
       - 'cannot find cmake executable|no such file or directory: .cmake|cmake: (command )?not found|cmake must be installed'
+      - 'can.t find rust compiler|cargo, the rust package manager, is not installed'
       - 'cmake [\d.]+ or higher is required|unable to find a build program corresponding to'
       - match: 'no module named .(torch|packaging|numpy|jinja2|psutil|regex|pkg_resources)\b'
         with: ['setup\.py|build_meta|build.isolation|build wheel|build backend|egg_info|pyproject\.toml|cmake']
@@ -115,6 +116,8 @@ rules:
       Name only the GPUs you have, such as `--set 'accelerator.archs=["8.0"]'`, or move `base` and
       `accelerator.version` to a CUDA that knows the GPU.
     confirmed: true
+    tailored:
+      'gpu-name': If this is the ptxas inside Triton, try `--set serve.env.TRITON_PTXAS_PATH=/usr/local/cuda/bin/ptxas`.
     source: https://github.com/vllm-project/vllm/issues/803
     example: "nvcc fatal   : Unsupported gpu architecture 'compute_120'"
     signs:
@@ -147,5 +150,87 @@ rules:
     signs:
       - 'could not resolve host|temporary failure resolving|fatal: unable to access .http|failed to clone repository'
       - 'certificate.verify.failed|invalid peer certificate|x509: certificate signed by unknown|SSL certificate problem'
-      - 'error: failed to (fetch|download)|error sending request for url|dial tcp.*(no such host|i/o timeout)'
+      - '(error|\bE): failed to (fetch|download)|curl: \((6|7|18|22|28|35|56)\)|RPC failed; |fatal: early EOF|ReadTimeoutError'
+      - 'error sending request for url|dial tcp.*(no such host|i/o timeout)'
     explains: [requirements-unsatisfiable]
+
+  - id: builder-lacks-heredocs
+    cause: The builder cannot read this Dockerfile. Docker's legacy builder and old Podmans know neither heredocs nor mounts.
+    fix: Build with BuildKit, as `build` does. By hand, install docker-buildx and export DOCKER_BUILDKIT=1. `doctor` checks it.
+    source: https://github.com/vllm-project/vllm/issues/12300
+    example: "Error response from daemon: dockerfile parse error line 36: unknown instruction: GCC"
+    signs:
+      - 'dockerfile parse error.*unknown (instruction|flag)|build error: unknown instruction'
+      - 'option requires BuildKit|BuildKit is enabled but the buildx component is missing'
+
+  - id: build-file-missing
+    cause: A step copies a file that is not in the build's folder, or that an ignore file hides.
+    fix: Build from the folder that holds the Dockerfile and its files. `render` writes that whole folder again.
+    source: Docker 20.10, its own message
+    example: "COPY failed: file not found in build context or excluded by .dockerignore: stat requirements.txt: file does not exist"
+    signs: ['failed to (compute cache key|calculate checksum).*(not found|no such file)|COPY failed: |checking on sources under .*no such file']
+
+  - id: patch-does-not-apply
+    cause: A patch was written for another version of the source.
+    fix: Pin the source's `ref` to the commit that the patch was made for, or make the patch again. Drop it if the source has the change.
+    survivable: true
+    source: https://github.com/eugr/spark-vllm-docker/issues/167
+    example: "error: vllm/envs.py: patch does not apply"
+    signs:
+      - 'patch does not apply|error: patch failed|patch failed at \d|hunk #\d+ failed|hunks? (failed|ignored)'
+      - 'can.t find file to patch|malformed patch|corrupt patch at|previously applied\) patch detected|no valid patches in input'
+      - match: 'error: \S+: (no such file or directory|does not exist in index|already exists in working directory)'
+        with: ['checking patch |git apply']
+
+  - id: git-ref-missing
+    cause: The repository has no such branch, tag or commit. It may have been deleted, or belong to a fork.
+    fix: Correct the source's `ref` or `git`. `git ls-remote URL` lists the branches and tags.
+    confirmed: true
+    source: Observed with git 2.47
+    example: "fatal: couldn't find remote ref v0.99.0"
+    signs:
+      - 'couldn.t find remote ref|remote branch \S+ not found|pathspec .* did not match any|not our ref|reference is not a tree'
+      - 'fatal: (invalid reference|unable to read tree|repository .* not found)|failed to checkout tag'
+
+  - id: apt-package-missing
+    cause: The base's distribution has no system package of that name or version.
+    fix: Correct the name under `apt`. Names and versions differ between releases of Debian and Ubuntu.
+    confirmed: true
+    survivable: true
+    source: Observed with Debian's apt-get
+    example: "E: Unable to locate package python3.12-dev"
+    signs: ['E: (unable to locate package|package .* has no installation candidate|version .* was not found|unable to correct problems)']
+
+  - id: checksum-mismatch
+    cause: A download is not the file that its checksum names. It is damaged, or has been replaced.
+    fix: Build again, in case a proxy cut it short. If it stays so, find out why the file changed before you update its `sha256`.
+    source: sha256sum(1)
+    example: "sha256sum: WARNING: 1 computed checksum did NOT match"
+    signs: ['do not match the hashes|hash (sum )?mismatch']
+    hints: ['computed checksums? did not match']
+
+  - id: compiler-unsupported
+    cause: The C++ compiler is too old for this source, or too new for this CUDA.
+    fix: Choose a `builder` with another GCC, or add one under the source's `apt` and name it as CC and CXX in its `env`.
+    source: gcc(1)
+    example: "c++: error: unrecognized command-line option '-mavx512bf16'"
+    signs:
+      - 'error.*(unsupported (GNU|clang) version|unrecognized command.line option|too old a version of GCC|C\+\+\d\d or later)'
+      - 'requires (gcc|g\+\+)\S* ?>=|gcc versions later than \d+ are not supported|nvcc fatal.*(unknown option|not defined for option .std)'
+
+  - id: build-library-missing
+    cause: The compile needs the headers of a library, or the library itself, and the builder lacks them.
+    fix: Add the library's -dev package under the source's `apt`. CUDA's headers come with a `devel` image as `builder`.
+    source: Observed with GCC
+    example: "csrc/cpu/utils.cpp:2:12: fatal error: numa.h: No such file or directory"
+    guesses:
+      - 'fatal error: \S+\.(h|hpp|cuh)\W+(no such file|file not found)|cannot find -l\w|cannot open source file'
+      - match: 'CMake Error'
+        with: ['could not find a package configuration file|(?-i:Could NOT find) .*missing']
+
+  - id: compile-error
+    cause: The source does not compile. Most often it expects another version of torch, CUDA or ROCm than the builder has.
+    fix: Use the torch and the toolkit that the source's own requirements name, or another `ref`. If you patched this file, check the patch.
+    source: Observed with GCC
+    example: "csrc/cache.cpp:12:9: error: 'Float8_e8m0fnu' is not a member of 'at::ScalarType'"
+    guesses: ['\.(cu|cuh|c|cc|cpp|h|hpp|hip|inl)[:(]\d+.*: (fatal )?error\b|undefined reference to|ptxas.*\berror +:']

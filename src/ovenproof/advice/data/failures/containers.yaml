@@ -213,3 +213,99 @@ rules:
     signs:
       - 'getpwuid\(\): uid not found|no username set in the environment|couldn.t determine user account information|unknown userid \d'
       - 'uid not found|cannot find name for user ID|no passwd entry for|could not look up local user ID'
+
+  - id: image-not-pulled
+    cause: The registry did not hand over the image. The name or tag is wrong, a login is needed, or a limit on pulls was reached.
+    fix: Check the spelling of `base` and `builder` against the registry's list of tags. For a private image or a limit, run `docker login`.
+    source: https://github.com/mostlygeek/llama-swap/issues/521
+    example: "Error response from daemon: manifest for example/server:v9 not found: manifest unknown"
+    signs:
+      - 'manifest.unknown|manifest for \S+ not found|pull access denied|requested access to the resource is denied|toomanyrequests'
+      - 'failed to resolve (source metadata|reference).*(not found|40[13])|unauthorized: (authentication|incorrect)|ErrImagePull|ImagePullBackOff'
+      - 'short-name .* did not resolve|error response from daemon: no such image'
+
+  - id: wrong-cpu-architecture
+    cause: The image or a program in it is for another kind of CPU, such as x86-64 on the arm64 host of a GH200.
+    fix: Choose a `base` that exists for this host, and build on a machine of the same kind. `uname -m` names it.
+    confirmed: true
+    source: https://github.com/vllm-project/vllm/issues/30076
+    example: "exec /opt/venv/bin/vllm: exec format error"
+    signs:
+      - 'exec format error|no matching manifest for|no match for platform in manifest|no image found in \w+ \w+ for architecture'
+      - 'image.s architecture .* could not run on|cannot execute binary file'
+    hints: ['platform \(linux/\S+ does not match the']
+    explains: [image-not-pulled]
+
+  - id: sif-unreadable
+    cause: The runtime cannot open the SIF. The path is wrong, or the copy is cut short or damaged.
+    fix: Check the path, and compare the file's `sha256sum` with the original's. Copy it again if they differ.
+    vague: true
+    source: https://github.com/apptainer/apptainer/issues/952
+    example: "FATAL:   could not open image /images/vllm.sif: image format not recognized"
+    signs:
+      - 'could not open image|image format not recognized|wrong trying to read the squashfs|bad superblock for squashfs'
+      - 'failed to mount squashfs|while mounting image .*squashfuse\S* exited|SIF image .*corrupted'
+
+  - id: rootless-network-missing
+    cause: Podman without root needs a helper program for its network, and this host lacks it.
+    fix: Install the package passt for Podman 5, or slirp4netns for Podman 4. `build --host-network` needs neither.
+    source: Podman 4.3 and 5.8, their own messages
+    example: "Error: could not find pasta, the network namespace can't be configured: exec: \"pasta\": executable file not found in $PATH"
+    signs: ['could not find (pasta|slirp4netns)|"(pasta|slirp4netns)": executable file not found']
+
+  - id: mount-source-missing
+    cause: A folder or file that is to be mounted does not exist on the host that runs the container.
+    fix: Correct the path. On a cluster, check that the compute nodes see that file system too.
+    confirmed: true
+    source: Docker 20.10, its own message
+    example: "docker: Error response from daemon: invalid mount config for type \"bind\": bind source path does not exist: /data/models."
+    signs: ['bind source path does not exist|mount source \S+ doesn.t exist|error: statfs \S+ no such file|while creating mount source path']
+
+  - id: executable-not-found
+    cause: The command is not in the image, or its folder is not on PATH.
+    fix: >-
+      Check that `base` holds this program and that `engine.name` fits it. Add a folder to PATH with `prepend`,
+      because PATH under `env` replaces the whole list.
+    vague: true
+    source: https://github.com/vllm-project/production-stack/issues/454
+    example: "unable to start container process: exec: \"vllm\": executable file not found in $PATH: unknown."
+    signs:
+      - 'executable file .*not found|failed to exec pid1|attempted to invoke a command that was not found'
+      - '\bexec:? \S+ (stat \S+ )?(no such file|not found|failed: no such file)|exec (user|container) process.*no such file|FATAL: +stat \S+ no such file'
+      - 'execve\(\): \S+ no such file|\b(vllm|sglang|llama-server|python[\d.]*): (command )?not found'
+      - '(\benv|sh|line \d+|failed to run command):? \S*\b(vllm|sglang|llama-server|python[\d.]*)\W+no such file'
+      - 'no such file or directory: .(\S*/)?(vllm|sglang|llama-server|python[\d.]*)[''"]\s*$|bad interpreter'
+    guesses: ['command not found|: \d+: \S+: not found|exit (code|status):? 127\b|: line \d+: \S+: no such file']
+
+  - id: process-limit-reached
+    cause: The process reached its limit of open files, threads or locked memory.
+    fix: Raise the limit that `ulimit -a` shows before you start the server. For threads, also try `--set serve.env.OMP_NUM_THREADS=8`.
+    survivable: true
+    source: vLLM 0.35.0, vllm/utils/system_utils.py
+    example: "OSError: [Errno 24] Too many open files"
+    signs:
+      - 'too many open files|can.t start new thread|pthread_create failed|thread creation failed|failed to spawn thread'
+      - 'fork: (retry: )?resource temporarily unavailable|ibv_(reg_mr|create_\w+)\w* failed.*cannot allocate memory'
+
+  - id: compile-cache-damaged
+    cause: A cache of compiled kernels is damaged or was changed by another process, as happens on a shared file system.
+    fix: Delete that cache, and give each server its own on a local disk, such as `--set serve.env.TRITON_CACHE_DIR=/tmp/triton`.
+    source: errno(3), ESTALE
+    example: "OSError: [Errno 116] Stale file handle"
+    guesses: ['stale file handle|torch_compile_cache|\.triton/cache|torchinductor_']
+
+  - id: permission-denied
+    cause: The container's user may not read, write or run this path.
+    fix: Give that user access on the host, or choose another with the recipe's `user`. A mount is read-only unless it is `writable`.
+    source: errno(3), EACCES
+    example: "PermissionError: [Errno 13] Permission denied: '/data/results'"
+    guesses: ['permission denied|PermissionError|read-only file system']
+
+  - id: file-not-found
+    cause: The container has no such file. It sees the host's files only where they are mounted.
+    fix: Correct the path, or name the file under `serve.mounts`. If it is part of the model, run `fetch` again.
+    source: errno(3), ENOENT
+    example: "FileNotFoundError: [Errno 2] No such file or directory: '/data/prompts.jsonl'"
+    guesses:
+      - match: 'FileNotFoundError|NotADirectoryError|IsADirectoryError|can.t open file|errno 2\] no such file'
+        unless: '/psm_|\.so\b'

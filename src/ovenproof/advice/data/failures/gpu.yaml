@@ -14,7 +14,8 @@ rules:
       - 'failed to initialize NVML: unknown|NVMLError_(DriverNotLoaded|LibraryNotFound)|nvml error: driver not loaded'
       - 'could not select device driver|unresolvable CDI devices|unknown or invalid runtime name: nvidia|failed to discover GPU vendor'
       - 'couldn.t communicate with the NVIDIA driver|\b0 active drivers'
-      - 'no (NVIDIA )?GPUs? (were |was )?(found|detected)|CUDA_ERROR_NO_DEVICE|ProcessGroupNCCL is only supported with GPUs|nvidia-container-cli: initialization error'
+      - 'no (NVIDIA )?GPUs? (were |was )?(found|detected)|CUDA_ERROR_NO_DEVICE|ProcessGroupNCCL is only supported with GPUs|nvidia-container-cli: (initialization|device|detection) error'
+      - 'CUDA (driver initialization failed|unknown error)|torch not compiled with CUDA enabled|libcuda\.so\.1: file too short'
       - match: '\bNotImplementedError\s*$'
         with: ['no platform detected']
     hints: ['no platform detected|UnspecifiedPlatform', 'could not find any nv (files|libraries)', 'NVIDIA driver was not detected']
@@ -22,9 +23,16 @@ rules:
   - id: driver-too-old
     cause: The host's NVIDIA driver is older than the image's CUDA needs.
     fix: >-
-      Update the driver, or use an image with an older CUDA, such as the recipe vllm-openai-cu12. On a datacentre
+      Update the driver, or use an image with an older CUDA, such as the recipe vllm-openai-cu12. Only on a datacentre
       GPU, vLLM's own images from 0.17 may run with `--set serve.env.VLLM_ENABLE_CUDA_COMPATIBILITY=1`.
     confirmed: true
+    tailored:
+      '(?i)unsupported toolchain|UnsupportedPtx|UNSUPPORTED_PTX': >-
+        The image holds this kernel for your GPU only as PTX, which the driver must compile, and so the driver must know the
+        image's exact CUDA version. A source build with your GPU in `accelerator.archs` needs no PTX.
+      '(?i)non.supported HW|error:? 804': >-
+        CUDA's compatibility libraries are in use, and do not work on this card, as on any GeForce. Leave
+        VLLM_ENABLE_CUDA_COMPATIBILITY unset.
     source: https://github.com/vllm-project/vllm/issues/18813
     example: "RuntimeError: The NVIDIA driver on your system is too old (found version 12040)."
     signs:
@@ -209,3 +217,91 @@ rules:
       - '[/.]aiter\S* (read-only file system|permission denied)'
       - '\[aiter\].*(failed (jit )?build|build .* failed)'
     explains: [cache-not-writable]
+
+  - id: driver-library-mismatch
+    cause: The NVIDIA driver was updated, and the kernel still runs the old one.
+    fix: Restart the host, or have an administrator reload NVIDIA's kernel modules.
+    confirmed: true
+    source: https://github.com/madgraph5/madgraph4gpu/issues/996
+    example: "Failed to initialize NVML: Driver/library version mismatch"
+    signs: ['driver/library version mismatch|NVMLError_LibRmVersionMismatch|RM has detected an NVML/RM version mismatch']
+    explains: [gpu-not-visible]
+
+  - id: fabric-manager-missing
+    cause: These GPUs are linked by NVSwitch, and NVIDIA's fabric manager does not run on the host.
+    fix: Have an administrator install and start nvidia-fabricmanager, at the driver's version.
+    confirmed: true
+    source: https://github.com/gpustack/gpustack/issues/1254
+    example: "RuntimeError: Unexpected error from cudaGetDeviceCount(). Error 802: system not yet initialized"
+    signs: ['system not yet initialized|SYSTEM_?NOT_?READY']
+    explains: [gpu-not-visible]
+
+  - id: gpu-peer-access
+    cause: The GPUs cannot read each other's memory, as happens over PCIe with some drivers.
+    fix: >-
+      Update the driver, or try `--set serve.env.NCCL_CUMEM_HOST_ENABLE=0`, then
+      `--set serve.env.NCCL_P2P_DISABLE=1 --set serve.args.disable-custom-all-reduce=true`.
+    source: vLLM, docs/usage/troubleshooting.md
+    example: "NCCL WARN Cuda failure 217 'peer access is not supported between these two devices'"
+    signs: ['peer access is not supported|cuda error \S*custom_all_reduce|hipIpc(Get|Open)MemHandle failed']
+    explains: [nccl-system-error, nccl-hang]
+
+  - id: attention-backend-unsupported
+    cause: The attention backend cannot run this model on this GPU, or with this type of cache.
+    fix: >-
+      Remove your own choice of backend, block size and kv-cache-dtype, so that the server chooses. If that is not enough,
+      try `--set serve.args.attention-backend=TRITON_ATTN`.
+    vague: true
+    source: vLLM 0.35.0, vllm/platforms/rocm.py
+    example: "ValueError: No valid attention backend found for cuda with head_size=576."
+    signs:
+      - 'no valid attention backend|backend \S+ is not valid for this configuration|no operator found for .memory_efficient_attention'
+      - 'flash.?(attention|attn|infer|mla)\S* (\w+ )?(only supports|does not support|requires (GPUs|sm|compute)|is only supported)'
+      - 'head.(size|dim\w*):? \d+ (is )?not supported|unsupported head.(size|dim)|this flash attention build does not support|unsupported FA version'
+
+  - id: kernel-needs-more-shared-memory
+    cause: A Triton kernel is tuned for a larger GPU, and asks for more on-chip memory than this one has. It is not /dev/shm.
+    fix: Try another attention or MoE backend, or a newer vLLM, which may have smaller tiles for this GPU.
+    source: https://github.com/vllm-project/vllm/issues/36802
+    example: "triton.runtime.errors.OutOfResources: out of resource: shared memory, Required: 81920, Hardware limit: 65536."
+    survivable: true
+    signs: ['out of resource: shared memory']
+
+  - id: gpu-hardware-fault
+    cause: The GPU itself reported a fault.
+    fix: Run on another GPU, and give the administrator the output of `nvidia-smi -q` and `dmesg` from this node.
+    source: CUDA's runtime, cudaErrorECCUncorrectable
+    example: "RuntimeError: CUDA error: uncorrectable ECC error encountered"
+    signs: ['uncorrectable (ECC|NVLink) error|fallen off the bus|GPU is lost|GPU requires reset|HW exception by GPU']
+    explains: [gpu-kernel-crashed, nccl-system-error, nccl-hang]
+
+  - id: cuda-graph-capture-failed
+    cause: A kernel of this model or backend cannot be recorded into a CUDA graph.
+    fix: >-
+      Try `--set 'serve.args.compilation-config={cudagraph_mode: PIECEWISE}'`, or `--set serve.args.enforce-eager=true`, which is slower.
+    source: vLLM, docs/usage/troubleshooting.md
+    example: "torch.AcceleratorError: CUDA error: operation not permitted when stream is capturing"
+    guesses: ['stream is capturing|during (CUDA graph )?capture|capture cuda graph failed|StreamCapture']
+
+  - id: gpu-kernel-crashed
+    cause: A GPU kernel crashed. That is nearly always a bug in the kernel, which this model, input or setting brings out.
+    fix: >-
+      Try another release or backend. To find the kernel, run again with
+      `--set serve.args.enforce-eager=true --set serve.env.CUDA_LAUNCH_BLOCKING=1`.
+    source: vLLM, docs/usage/troubleshooting.md
+    example: "torch.AcceleratorError: CUDA error: an illegal memory access was encountered"
+    signs:
+      - 'illegal (memory access|instruction) was encountered|device-side assert triggered|unspecified launch failure|misaligned address'
+      - 'memory access fault by GPU|HSA_STATUS_ERROR_(MEMORY|EXCEPTION)|cudaErrorIllegal|CUDA_ERROR_ILLEGAL|CUBLAS_STATUS_(EXECUTION_FAILED|INTERNAL_ERROR)'
+    guesses:
+      - '(CUDA|HIP|cuDNN|cutlass|Triton) (kernel )?error|CU(BLAS|DNN)_STATUS_|error internal|Assertion .*index.* failed'
+    explains: [nccl-system-error, nccl-hang]
+
+  - id: kernel-compile-failed
+    cause: torch.compile, Triton or FlashInfer could not compile a kernel for this model and GPU.
+    fix: Try `--set serve.args.enforce-eager=true`, which is slower, or another backend. Check that Triton is the release that torch requires.
+    source: vLLM, docs/usage/troubleshooting.md
+    example: "torch._inductor.exc.InductorError: RuntimeError: PassManager::run failed"
+    guesses:
+      - 'torch\._(dynamo|inductor)\.exc\.|CompilationError|PassManager::run failed|PTXAS ?Error|ninja build failed|error building extension'
+      - 'BackendCompilerFailed|ConstraintViolationError|NVCC compilation failed'

@@ -116,6 +116,7 @@ rules:
       - match: 'name resolution|name or service not known|network is unreachable|ConnectTimeout'
         with: ['File ".*huggingface_hub/']
       - '(ConnectionError|ConnectError|ConnectTimeout|ReadTimeout|ProxyError|SSLError|MaxRetryError).*(huggingface|hf\.co\b)|(cannot|can.t|unable to|failed to) (reach|connect to).*(huggingface|the hub)|connection error, and we cannot find'
+      - 'no supported config format found in \w[\w.-]*/[\w.-]+\s*$|CAS service error'
     explains: [download-failed, model-path-not-visible]
 
   - id: path-not-mounted
@@ -125,7 +126,7 @@ rules:
     source: https://docs.docker.com/engine/storage/bind-mounts/
     example: "FileNotFoundError: [Errno 2] No such file or directory: '/data/loras/sql/adapter_config.json'"
     signs:
-      - 'no such file or directory.*adapter_config\.json|no adapter found for'
+      - 'no such file or directory.*adapter_(config|model)\.|no adapter found for|can.t find .adapter_config|LoRAAdapterNotFoundError'
       - 'supplied chat template .*(looks like a file path|appears path-like)|config file .*does not exist'
     explains: [model-path-not-visible]
 
@@ -142,6 +143,7 @@ rules:
       - 'cannot find any model weights|is not a local folder and is not a valid model|no file named \S*(model|config)'
       - 'no such file or directory.*(config\.json|\.safetensors)|unrecognized model in .*model_type'
       - 'can.t load (the )?(tokenizer|config|model|weights) for|(model|checkpoint) (path|dir\w*|folder).* (does not exist|not found)|no (model )?(weights|safetensors)( files?)? found'
+      - 'failed to open GGUF file'
 
   - id: weights-corrupt
     cause: A file of weights is cut short, or is a Git LFS pointer in place of the data.
@@ -153,3 +155,12 @@ rules:
       - 'while deserializing header|HeaderToo(Large|Small)|MetadataIncompleteBuffer|InvalidHeader(Deserialization|Length|Start)|file not fully covered'
       - 'PytorchStreamReader failed|invalid load key|without having git-lfs|consistency check failed: file should be'
       - 'SafetensorError|safetensors? .*(corrupt|incomplete|truncated)|unable to load weights from pytorch checkpoint|git.lfs pointer|failed finding central directory'
+      - 'invalid magic (characters|number)|GGUF magic invalid|not within the file bounds|failed to read magic'
+
+  - id: worker-start-method
+    cause: The workers were started in a way that CUDA does not allow, or by a script that starts them again when it is imported.
+    fix: Use `--set serve.env.VLLM_WORKER_MULTIPROC_METHOD=spawn`. In a script of your own, put the work under `if __name__ == "__main__":`.
+    confirmed: true
+    source: vLLM, docs/usage/troubleshooting.md
+    example: "RuntimeError: Cannot re-initialize CUDA in forked subprocess."
+    signs: ['re-initialize (CUDA|XPU|NPU) in forked|start a new process before the|daemonic processes are not allowed']

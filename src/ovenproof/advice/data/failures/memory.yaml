@@ -43,6 +43,7 @@ rules:
       - 'failed to load model.*not enough GPU memory'
       - '(CUDA|HIP) (error: )?out of memory|torch\.(cuda\.)?OutOfMemoryError|hipErrorOutOfMemory'
       - 'failed to create unquantized linear weights|not enough (GPU|CUDA) memory to load|OutOfMemoryError: (GPU|allocation on device)'
+      - '(cuda|hip)Malloc failed: out of memory|CUBLAS_STATUS_ALLOC_FAILED|CUDA_ERROR_OUT_OF_MEMORY|\b[NX]PU out of memory|cuda failure (2 )?.out of memory'
 
   - id: gpu-already-in-use
     cause: Less GPU memory is free than the server is told to take, usually because another process holds some.
@@ -68,6 +69,10 @@ rules:
     signs:
       - 'detected \d+ oom.kill|out of memory: killed process|reason:\s+OOMKilled|DefaultCPUAllocator: (can.t allocate|not enough) memory'
       - 'available memory on node .* is less than|too large swap space'
+      - 'node (was )?running low on memory|unable to mmap .*cannot allocate memory|\bOOMKilled\b'
+    guesses:
+      - '\bMemoryError|cannot allocate memory|std::bad_alloc|(^|\s)(?-i:Killed)(\s*$|\s+\S*(python|vllm|singularity|apptainer))'
+      - 'exit(ed with)? ?(code|status)\W+(137|-9)\b|core proc\(s\): .*: -9\b|died with .*SIGKILL'
 
   - id: tp-not-dividing-heads
     cause: The tensor-parallel size does not divide the model's attention heads, or another of its dimensions.
@@ -142,3 +147,26 @@ rules:
       - 'timed out waiting for (new )?engine|did not receive response from front-end process within'
       - '(TimeoutError|timed out).*VLLM_ENGINE_READY_TIMEOUT_S|(server|engine) (didn.t|did not|failed to) (start|become ready|become healthy|come up) (in time|within)'
       - '^probe: start FAILED: not ready after'
+    explains: [killed-by-sigterm]
+
+  - id: mamba-cache-too-small
+    cause: A hybrid model needs one block of state for each sequence that may run, and the cache has fewer blocks than max-num-seqs.
+    fix: Lower max-num-seqs in `serve.args`, or use more GPUs.
+    confirmed: true
+    tailored:
+      'Mamba cache blocks \((\d+)\)': The cache has room for `--set serve.args.max-num-seqs=\1`.
+    source: https://github.com/vllm-project/recipes/pull/551
+    example: "ValueError: max_num_seqs (1024) exceeds available Mamba cache blocks (856)."
+    signs: ['exceeds (the )?available mamba cache']
+
+  - id: tp-splits-quantization-block
+    cause: The tensor-parallel size cuts the weights inside a block of their quantisation, such as FP8's block of 128.
+    fix: >-
+      Use a smaller tensor-parallel size, and pipeline-parallel-size for the other GPUs. For a mixture of experts,
+      `--set serve.args.enable-expert-parallel=true` keeps each expert whole.
+    source: vLLM 0.35.0, vllm/model_executor/layers/quantization/utils/fp8_utils.py
+    example: "ValueError: The output_size of gate's and up's weight = 192 is not divisible by weight quantization block_n = 128."
+    signs:
+      - 'not divisible by (weight quantization )?(block_[nk]|group.size|min_thread_[nk])|size is not aligned with the quantized weight shape'
+      - 'size_[nk] = \d+,? is not divisible by'
+    explains: [tp-not-dividing-heads]

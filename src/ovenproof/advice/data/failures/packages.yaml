@@ -14,13 +14,21 @@ rules:
       - 'cannot import name .(Mxfp4Config|GptOss\w+)|rope_scaling. must be a dictionary with (with )?two fields'
       - 'unrecognized configuration class|(model type|model_type) \S+ (is )?not (yet )?supported|unsupported model (architecture|type)|unknown RoPE scaling type'
       - '(please )?(upgrade|update) (to )?transformers|requires transformers ?>=|cannot import name .\w+(Config|ForCausalLM|ForConditionalGeneration|Processor). from .transformers'
+      - 'assert "(factor|type)" in rope_scaling|cannot find model module|transformers implementation .*is not compatible with vllm|unknown model architecture'
+      - 'text_config extracted from the model config does not have|architecture \S+ is not supported yet|has no SGLang implementation'
+    guesses:
+      - 'Config. object has no attribute|invalid type of HuggingFace (config|processor)|unrecognized (processing class|image processor)'
+      - {match: 'KeyError: .(type|factor)[''"]', with: ['rope_scaling']}
 
   - id: transformers-too-new
     cause: This vLLM relies on something that a later Transformers changed.
     fix: Pin the Transformers of vLLM's time, such as `--set 'pip=["transformers==4.55.*"]'`, or set `resolve.as_of`.
     source: vLLM 0.10.1, vllm/transformers_utils/tokenizer.py
     example: "AttributeError: GPT2Tokenizer has no attribute all_special_tokens_extended"
-    signs: ['has no attribute .?all_special_tokens_extended', 'is already used by a transformers config']
+    signs:
+      - 'has no attribute .?all_special_tokens_extended|is already used by a transformers config'
+      - 'AmbiguousGlobalPerLayerAttributeError|is a per-layer attribute and may vary|TokenizersBackend.? (object )?has no attribute'
+      - 'rope_(scaling|parameters) should have a .rope_type. key|found conflicts between .rope_type'
 
   - id: triton-kernels-missing
     cause: This vLLM needs Triton's triton_kernels package for MXFP4 weights, and the image has none.
@@ -190,3 +198,71 @@ rules:
       - 'skipping incompatible .*libcuda\.so'
     hints: ['Command .*gcc.*-l(cuda|:libcuda).* non-zero exit']
     explains: [gpu-not-visible]
+
+  - id: mount-hides-install
+    cause: Python cannot find the server's own package. A mount covers the folder that holds it, or this is another Python.
+    fix: >-
+      Mount your folders at a path that the image does not use, not over /workspace, /opt or /usr. Check that `base`
+      holds the server, and that PATH leads to its Python.
+    source: https://github.com/vllm-project/vllm/issues/2236
+    example: "/usr/bin/python3: Error while finding module specification for 'vllm.entrypoints.openai.api_server' (ModuleNotFoundError: No module named 'vllm')"
+    signs: ['no module named .?(vllm|sglang)(\.entrypoints(\.openai)?)?([''"]|\s*$)']
+
+  - id: source-tree-shadows-install
+    cause: Python imports a folder or file that is named like the server, in place of the installed package with its compiled parts.
+    fix: Start from another folder, and keep the checkout off PYTHONPATH. To run your own source, build it under `sources`.
+    confirmed: true
+    source: https://github.com/vllm-project/vllm/issues/1367
+    example: "ModuleNotFoundError: No module named 'vllm._C'"
+    signs:
+      - 'no module named .vllm\.(_(moe_|rocm_)?C\w*|vllm_flash_attn\._\w+)[''"]|.(vllm|sglang). is not a package'
+      - 'cannot import name .* from (partially initialized module .(vllm|sglang)[''"]|.(vllm|sglang). \(unknown location)'
+      - 'cannot import name .(LLM|SamplingParams|\w+_ops|cuda_utils|_C). from .vllm[''"]'
+    explains: [mount-hides-install]
+
+  - id: numpy-abi-mismatch
+    cause: A compiled package was built for another major version of NumPy than the one installed.
+    fix: Upgrade the package that the traceback names, or pin the NumPy that it was built for under `pip`.
+    survivable: true
+    source: NumPy 2, its own message
+    example: "ValueError: numpy.dtype size changed, may indicate binary incompatibility."
+    signs: ['numpy\.\w+ size changed|numpy\.\w*core\.multiarray failed to import|RuntimeError: numpy is not available|numba needs numpy']
+    hints: ['compiled using NumPy 1\.x cannot be run']
+
+  - id: python-version-unsupported
+    cause: A package needs another version of Python than the image's.
+    fix: Set `python` to a version that the package supports, or choose a `base` that has one.
+    source: pip, its own message
+    example: "ERROR: Package 'vllm' requires a different Python: 3.9.18 not in '<3.14,>=3.10'"
+    signs: ['requires a different python']
+    guesses: ['unsupported operand type\(s\) for \|: |.type. object is not subscriptable|cannot import name .* from .(typing|enum|collections)[''"]']
+
+  - id: shared-library-missing
+    cause: A program needs a system library that the image lacks, or that is not on its search path.
+    fix: Add the library's package under `apt`. If the image has the file, add its folder to LD_LIBRARY_PATH with `prepend`.
+    source: ld.so(8)
+    example: "ImportError: libGL.so.1: cannot open shared object file: No such file or directory"
+    guesses: ['cannot open shared object|error while loading shared libraries|could not load lib\w+']
+
+  - id: packages-out-of-step
+    cause: Two packages in the image are of versions that do not fit together. One uses a name that the other does not have.
+    fix: >-
+      Pin the package that the line names, under `pip`, to the version that the server's release was made with.
+      `resolve.as_of` holds all packages to that date.
+    source: https://github.com/vllm-project/vllm/issues/16500
+    example: "ImportError: cannot import name 'RootModel' from 'pydantic'"
+    guesses:
+      - 'cannot import name|(module|type object) \S+ has no attribute|no module named .(vllm|sglang|torch|transformers|huggingface_hub|flashinfer)\.'
+      - 'unexpected keyword argument|got multiple values for|missing \d+ required \S+ argument|takes .* positional arguments? but'
+      - 'undefined symbol|version \S+ not found|is required for a normal functioning|version \S+ does not match|could not import module|failed to import transformers'
+      - '(Tokenizer\w*|Processor\w*)\W* (object )?has no attribute|ImportError: .*(version|>=|upgrade)|expected at most \d+ argument'
+      - 'descriptors cannot (not )?be created directly|duplicate template name|tried to register an operator|PydanticImportError'
+
+  - id: python-package-missing
+    cause: A Python package that this model or feature needs is not in the image.
+    fix: Add the package that provides this module under `pip`, and name the module under `verify.imports`, so that the build finds out.
+    source: https://github.com/vllm-project/vllm/issues/537
+    example: "ModuleNotFoundError: No module named 'timm'"
+    guesses:
+      - 'no module named|PackageNotFoundError|no package metadata was found|packages that were not found in your environment'
+      - 'please install|pip install|requires the \S+ library|\S is not installed'

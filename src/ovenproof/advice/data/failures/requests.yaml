@@ -78,3 +78,37 @@ rules:
       - 'requested URL could not be retrieved|X-Squid-Error|tinyproxy was unable|\bERR_(ACCESS_DENIED|CONNECT_FAIL)\b'
       - match: 'ProxyError|from proxy after CONNECT|407 proxy authentication|server: squid|via: .*squid'
         with: ['(localhost|127\.0\.0\.1|0\.0\.0\.0)\b.*(/v1/|/health)']
+
+  - id: chat-template-error
+    cause: The model's chat template refused the messages, or has a mistake in it.
+    fix: Send the roles in the order that the line asks for, or name another template with the flag chat-template in `serve.args`.
+    source: Jinja, its own message
+    example: "jinja2.exceptions.TemplateError: Conversation roles must alternate user/assistant/user/assistant/..."
+    guesses: ['jinja2\.exceptions\.|TemplateError|roles must alternate']
+
+  - id: request-too-large
+    cause: A request has more tokens or images than the server was started to accept.
+    fix: Send less, or raise max-model-len or limit-mm-per-prompt in `serve.args`. `check` shows whether a longer context fits.
+    confirmed: true
+    source: vLLM 0.35.0, vllm/v1/engine/input_processor.py
+    example: "ValueError: The decoder prompt (length 9000) is longer than the maximum model length of 8192."
+    guesses:
+      - 'longer than the (maximum model length|model.s context)|maximum context length is|max_tokens. (is too large|must be at least)'
+      - 'at most \d+ \w+\(s\) may be provided|exceeds the (available context|pre-allocated encoder cache|maximum allowed length)'
+
+  - id: structured-output-failed
+    cause: The library that holds answers to a JSON schema or grammar could not handle this one, or this tokenizer.
+    fix: Try a simpler schema, another backend under the flag structured-outputs-config, or a newer release.
+    source: vLLM 0.35.0, vllm/v1/structured_output/backend_xgrammar.py
+    example: "ValueError: Failed to transform json schema into a grammar."
+    guesses: ['xgrammar|\bgrammar\b|failed to advance FSM|outlines_core|llguidance']
+
+  - id: smoke-check-failed
+    cause: The server started, and then failed this check of the smoke test.
+    fix: >-
+      If the answer in the line is acceptable, change `serve.smoke.questions`. If it is nonsense, check the weights and the
+      chat template, and try another attention backend.
+    source: src/ovenproof/proof/probe/examination.py
+    example: "probe: chat FAILED: the answer lacks 'Lisbon'"
+    guesses:
+      - {match: '\bprobe: \S+ FAILED', unless: 'probe: start |FAILED: the server (exited|ended|died)'}

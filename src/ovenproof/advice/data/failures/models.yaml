@@ -1,0 +1,141 @@
+title: The model and its settings
+rules:
+  - id: context-too-long
+    cause: The context that was asked for is longer than the one in the model's config.json.
+    fix: Lower max-model-len in `serve.args`, or leave it out. A longer context needs the RoPE scaling that the model's page describes.
+    confirmed: true
+    tailored:
+      'derived max_model_len \(\w+=(\d+)': The model allows `--set serve.args.max-model-len=\1`.
+    source: vLLM 0.35.0, vllm/config/model.py
+    example: "Value error, User-specified max_model_len (8192) is greater than the derived max_model_len (max_position_embeddings=2048)."
+    survivable: true
+    signs: ['greater than the derived (max_model_len|context_length)']
+
+  - id: hf-repo-not-found
+    cause: Hugging Face has no such model, revision or file, or hides it from this token.
+    fix: Check the spelling of `serve.model` and `serve.revision`, and run `fetch`. For a private model, export HF_TOKEN first.
+    survivable: true
+    source: vLLM 0.35.0, vllm/transformers_utils/repo_utils.py
+    example: "huggingface_hub.errors.RevisionNotFoundError: 404 Client Error."
+    signs:
+      - {match: '(Repository|Revision)NotFoundError: |(repository|revision) not found for url|is not a valid git identifier', unless: '\b401\b'}
+    explains: [model-path-not-visible, hf-hub-unreachable]
+
+  - id: remote-code-not-trusted
+    cause: The model brings Python code of its own, and the server may not run it.
+    fix: If you trust the model's authors, pin `serve.revision` and use `--set serve.args.trust-remote-code=true`.
+    confirmed: true
+    source: vLLM 0.35.0, vllm/transformers_utils/config.py
+    example: "ValueError: The repository org/model contains custom code which must be executed to correctly load the model."
+    signs:
+      - 'contains custom code which must be executed|requires you to execute the \w+ file|please pass the argument .trust_remote_code'
+      - 'failed to load the model config.*trust.remote.code'
+
+  - id: model-inspection-failed
+    cause: vLLM could not import its code for this architecture. Most often a package is missing, or does not fit the others.
+    fix: Read the traceback before this line, which names the import that failed, and add or pin that package under `pip`.
+    vague: true
+    source: https://github.com/vllm-project/vllm/issues/22054
+    example: "ValueError: Model architectures ['VoxtralForConditionalGeneration'] failed to be inspected."
+    signs: ['failed to be inspected']
+
+  - id: tokenizer-format-mismatch
+    cause: The tokenizer's files are missing, or are not in the format that the server was told to read.
+    fix: >-
+      Leave tokenizer-mode and config-format out, unless the model has Mistral's own files. If the folder has no tokenizer, or one
+      saved by a newer Transformers, name the base model with the flag tokenizer in `serve.args`.
+    source: https://github.com/vllm-project/vllm/issues/8995
+    example: "OSError: Found 0 files matching the pattern: tekken.json. Make sure that a Mistral tokenizer is present."
+    signs:
+      - 'mistral tokenizer is present|no tokenizer file found|failed to load mistral|unknown version: v\d+ in .*tekken|failed to load the tokenizer'
+      - 'did not match any variant of untagged enum|couldn.t instantiate the backend tokenizer|tokenizer class \S+ does not exist'
+      - 'MistralTokenizer. object has no attribute|sentencepiece_processor\.cc|no tokenizer registered for|unknown pre-tokenizer type'
+      - {match: 'TypeError: (not a string|expected str, bytes or os\.PathLike object, not NoneType)', with: ['tokenization_\w+\.py']}
+
+  - id: quantization-mismatch
+    cause: The flag quantization names another method than the one that the model's weights are stored in.
+    fix: Use `--set serve.args.quantization=null`, so that the server reads the method from the model. The flag does not convert weights to AWQ or GPTQ.
+    confirmed: true
+    source: vLLM 0.35.0, vllm/config/model.py
+    example: "Value error, Quantization method specified in the model config (fp8) does not match the quantization method specified in the argument (awq)."
+    signs: ['does not match the quantization method|cannot find the config file for \w+|cannot find any of .* in the model.s quantization config']
+
+  - id: dtype-unsupported
+    cause: The model, its quantisation or a kernel cannot work in this type of number.
+    fix: Set dtype in `serve.args` to a type that the line allows, such as `--set serve.args.dtype=bfloat16`, or leave it out.
+    vague: true
+    source: vLLM 0.35.0, vllm/config/model.py
+    example: "Value error, The model type 'gemma3' does not support float16."
+    signs: ['does not support float16|is not supported for quantization method']
+    guesses:
+      - 'not implemented for .(half|bfloat16|float8\w*|byte)|expected scalar type|(must|to) have the same dtype|unsupported (data ?|d)type'
+
+  - id: weights-do-not-match-model
+    cause: >-
+      The names or shapes of the weights are not those that the server's code for this model expects. The checkpoint was quantised,
+      merged or saved in a way that this release does not know.
+    fix: Try a newer release, and the publisher's own checkpoint. Check that config.json belongs to these weights.
+    source: https://github.com/zai-org/GLM-4/issues/139
+    example: "KeyError: 'layers.0.mlp.gate_up_proj.weight_scale'"
+    signs:
+      - 'no module or parameter named|weights were not initialized from checkpoint|attempted to load weight .* into parameter'
+      - 'KeyError: .[\w.]*\.(\w*weight\w*|\w*bias|\w*scale\w*|qzeros|g_idx|absmax|w[123]\w*)\b|assert .*loaded_weight\.(shape|size)'
+      - 'size mismatch for \S+ copying|in loading state_dict|(missing|unexpected) key\(s\) in state_dict'
+      - 'error loading model.*(missing tensor|wrong shape|wrong number of tensors|tensor .* not found)'
+    guesses:
+      - match: 'KeyError|AssertionError|exceeds dimension size|size of tensor|shape'
+        with: ['in (load_weights|weight_loader\w*|_load_w\w+|load_\w+_weight)\s*$']
+
+  - id: adapter-does-not-fit
+    cause: The LoRA adapter has a larger rank, or changes other layers, than the server allows for this model.
+    fix: Check that it was trained on this model. If it changes layers that vLLM cannot adapt, merge it into the model.
+    tailored:
+      'LoRA rank (\d+) is greater': Use `--set serve.args.max-lora-rank=\1`.
+    source: vLLM 0.35.0, vllm/lora/peft_helper.py
+    example: "ValueError: LoRA rank 64 is greater than max_lora_rank 16."
+    survivable: true
+    signs:
+      - 'greater than max_lora_rank|expected target modules in|is unsupported LoRA weight|only supports modules_to_save|does not yet support DoRA'
+
+  - id: parser-mismatch
+    cause: The parser for tool calls or reasoning is missing, unknown to this release, or made for another model.
+    fix: >-
+      Set tool-call-parser and reasoning-parser in `serve.args` to the names on the model's page. For tools, also use
+      `--set serve.args.enable-auto-tool-choice=true`.
+    confirmed: true
+    source: vLLM 0.35.0, vllm/entrypoints/common/cli_args.py
+    example: "TypeError: Error: --enable-auto-tool-choice requires --tool-call-parser"
+    signs:
+      - 'invalid (tool call|reasoning) parser|(tool|reasoning) parser \S+ not found|parser could not locate'
+      - 'requires --(tool-call-parser|enable-auto-tool-choice|reasoning-parser)'
+
+  - id: model-config-invalid
+    cause: A JSON file of the model cannot be read, or lacks what the server needs. It may be cut short, edited or a Git LFS pointer.
+    fix: Compare config.json and the tokenizer's files with the publisher's, and run `fetch` again.
+    source: https://github.com/vllm-project/vllm/issues/26161
+    example: "OSError: It looks like the config file at '/models/llama/config.json' is not a valid JSON file."
+    signs: ['config file at .* is not a valid JSON|no model architectures are specified']
+    guesses:
+      - match: 'JSONDecodeError|expecting value: line 1'
+        with: ['ModelConfig|transformers(_utils)?/']
+
+  - id: setting-refused
+    cause: The server refuses a flag's value, or two settings that do not go together.
+    fix: Change the setting that the line names, in `serve.args` or `serve.env`. Run `check` after each change.
+    source: vLLM 0.35.0, vllm/config/scheduler.py
+    example: "Value error, max_num_batched_tokens (2048) must be greater than or equal to max_num_seqs (4096)."
+    guesses:
+      - 'error: (argument -|the following arguments are required)'
+      - match: '(Value ?Error|AssertionError|Assertion failed)\b.*(\s.?--[a-z]+-[a-z]|\b(?-i:VLLM_|SGLANG_)|\b(max_(num|model|seq)\w+|\w+_parallel_size|block_size|gpu_memory_utilization|num_speculative_tokens)\b.* (must|should|cannot|is (smaller|larger|greater|less)))'
+        unless: 'not (yet |currently )?supported|not support'
+      - match: '(input should be|unexpected keyword argument|extra inputs are not permitted|field required).*\[type='
+        with: ['validation errors? for \w+Config']
+
+  - id: feature-unsupported
+    cause: This release cannot do what the line names, for this model, this hardware or these settings.
+    fix: Turn that feature off in `serve.args`, or try a newer release.
+    source: vLLM 0.35.0, vllm/config/model.py
+    example: "NotImplementedError: Pipeline parallelism is not supported for this model."
+    guesses:
+      - match: '\bnot (yet |currently )?(supported|implemented|compatible)|(not|n.t) (yet |currently )?support\b|\bunsupported\b|only support|\bincompatible with|NotImplementedError'
+        unless: 'TypeError|ImportError|unsupported operand'
