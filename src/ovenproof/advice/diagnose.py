@@ -42,24 +42,28 @@ def diagnose(log: BinaryIO, name: str) -> list[Finding]:
     findings = [_finding(sighting, "error", name) for sighting in proven]
 
     if all(sighting.rule.vague for sighting in proven):
-        claimed = {sighting.line.quote() for sighting in sightings}
         error = last.error
+        claimed = {sighting.line.quote() for sighting in sightings if sighting.proves}
         if error and error.line.quote() not in claimed and all(error.line < it.line for it in proven):
             findings.insert(0, _guessed(evidence, [*error.frame(), error.line], "error", name, FIRST_ERROR))
-        if not findings and (ending := _ending(evidence)):
-            findings.append(_finding(ending, "warning", name))
         suspects = [it for it in _roots(sightings) if it not in proven and evidence.may_be_cause(it)]
-        has_cause = bool(findings) or any(UNKNOWN in suspect.rule.explains for suspect in suspects)
-        findings += [_finding(suspect, "warning", name, "This may be harmless. ") for suspect in suspects]
-        if not has_cause:
-            findings += _bare_failure(evidence, {suspect.line for suspect in suspects}, name)
+        doubts = [_finding(suspect, "warning", name, "This may be harmless. ") for suspect in suspects]
+        if findings or any(UNKNOWN in suspect.rule.explains for suspect in suspects):
+            findings += doubts
+        elif ending := _ending(evidence):
+            findings = [_finding(ending, "warning", name), *doubts]
+        else:
+            findings = doubts + _bare_failure(evidence, {suspect.line for suspect in suspects}, name)
 
-    reported = {finding.id for finding in findings}
-    return findings + [
+    findings += [
         _finding(sighting, "warning", name, "The run went on after this. ")
         for sighting in _roots(_best(filter(evidence.supports, evidence.survived.values())))
-        if not (sighting.rule.survivable or sighting.rule.vague or sighting.rule.id in reported)
+        if not (sighting.rule.survivable or sighting.rule.vague)
     ]
+    first_of_each: dict[str, Finding] = {}
+    for finding in findings:
+        first_of_each.setdefault(finding.id, finding)
+    return list(first_of_each.values())
 
 
 def _best(sightings: Iterable[Sighting]) -> list[Sighting]:

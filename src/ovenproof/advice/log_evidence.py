@@ -65,10 +65,12 @@ class LogEvidence:
         return not self.got_going or (failure is not None and suspect.line <= failure.line)
 
     def guess(self, line: Line) -> Sighting | None:
-        """Return the first rule that knows this kind of error."""
+        """Return the first rule that knows this kind of error. A hint counts before a guess."""
         if _is_quiet(line) or line.has(line_kinds().echo):
             return None
-        return self._first_match(line, [(rule, sign) for rule in rules() for sign in rule.guesses])
+        hints = [(rule, sign) for rule in rules() for sign in rule.hints]
+        guesses = [(rule, sign) for rule in rules() for sign in rule.guesses]
+        return self._first_match(line, hints + guesses)
 
     def ending(self, line: Line) -> Sighting | None:
         """Return the first rule that knows what it means when a log stops at this line."""

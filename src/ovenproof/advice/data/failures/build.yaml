@@ -164,11 +164,12 @@ rules:
       - 'option requires BuildKit|BuildKit is enabled but the buildx component is missing'
 
   - id: build-file-missing
-    cause: A step copies a file that is not in the build's folder, or that an ignore file hides.
-    fix: Build from the folder that holds the Dockerfile and its files. `render` writes that whole folder again.
+    cause: A step needs a file that is not in the build's folder or in the source. It has moved, or an ignore file hides it.
+    fix: Check the source's `ref`, `subdirectory` and `requirements`. By hand, build from the folder that `render` writes.
     source: Docker 20.10, its own message
     example: "COPY failed: file not found in build context or excluded by .dockerignore: stat requirements.txt: file does not exist"
     signs: ['failed to (compute cache key|calculate checksum).*(not found|no such file)|COPY failed: |checking on sources under .*no such file']
+    guesses: ['no rule to make target|does not appear to contain CMakeLists|could not open requirements file|does not appear to be a python project|cannot find source file']
 
   - id: patch-does-not-apply
     cause: A patch was written for another version of the source.
@@ -224,7 +225,7 @@ rules:
     source: Observed with GCC
     example: "csrc/cpu/utils.cpp:2:12: fatal error: numa.h: No such file or directory"
     guesses:
-      - 'fatal error: \S+\.(h|hpp|cuh)\W+(no such file|file not found)|cannot find -l\w|cannot open source file'
+      - 'fatal error: \S+\.(h|hpp|cuh)\W+(no such file|file not found)|cannot find -l\w|cannot open source file|undefined reference to .cu[A-Z]'
       - match: 'CMake Error'
         with: ['could not find a package configuration file|(?-i:Could NOT find) .*missing']
 
@@ -233,4 +234,4 @@ rules:
     fix: Use the torch and the toolkit that the source's own requirements name, or another `ref`. If you patched this file, check the patch.
     source: Observed with GCC
     example: "csrc/cache.cpp:12:9: error: 'Float8_e8m0fnu' is not a member of 'at::ScalarType'"
-    guesses: ['\.(cu|cuh|c|cc|cpp|h|hpp|hip|inl)[:(]\d+.*: (fatal )?error\b|undefined reference to|ptxas.*\berror +:']
+    guesses: ['\.(cu|cuh|c|cc|cpp|h|hpp|hip|inl)[:(]\d+.*: (fatal )?error\b|undefined reference to|ptxas.*\berror +:|errors? (detected in the compilation|generated)|FAILED: .*\.o\b']

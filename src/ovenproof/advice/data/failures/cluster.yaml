@@ -64,3 +64,4 @@ rules:
     signs:
       - 'issubclass\(connector_cls|unsupported connector type|connector \S+ (is not registered|does not support)'
       - 'attempting to initialize a V[01] connector|NIXL (compatibility hash mismatch|is not available)|\bNIXL_ERR_'
+    guesses: ['nixl|lmcache|mooncake|kv.?(connector|transfer)']

@@ -222,6 +222,7 @@ rules:
     signs:
       - 'manifest.unknown|manifest for \S+ not found|pull access denied|requested access to the resource is denied|toomanyrequests'
       - 'failed to resolve (source metadata|reference).*(not found|40[13])|unauthorized: (authentication|incorrect)|ErrImagePull|ImagePullBackOff'
+      - 'failed to solve: \S+: \S+: not found|failed to (pull|fetch oauth token|authorize)'
       - 'short-name .* did not resolve|error response from daemon: no such image'
 
   - id: wrong-cpu-architecture

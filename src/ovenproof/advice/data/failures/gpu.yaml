@@ -18,6 +18,8 @@ rules:
       - 'CUDA (driver initialization failed|unknown error)|torch not compiled with CUDA enabled|libcuda\.so\.1: file too short'
       - match: '\bNotImplementedError\s*$'
         with: ['no platform detected']
+    guesses:
+      - {match: 'not enough values to unpack \(expected 2, got 1', with: ['in resolve_obj_by_qualname']}
     hints: ['no platform detected|UnspecifiedPlatform', 'could not find any nv (files|libraries)', 'NVIDIA driver was not detected']
 
   - id: driver-too-old
@@ -243,8 +245,17 @@ rules:
       `--set serve.env.NCCL_P2P_DISABLE=1 --set serve.args.disable-custom-all-reduce=true`.
     source: vLLM, docs/usage/troubleshooting.md
     example: "NCCL WARN Cuda failure 217 'peer access is not supported between these two devices'"
-    signs: ['peer access is not supported|cuda error \S*custom_all_reduce|hipIpc(Get|Open)MemHandle failed']
+    signs: ['peer access is not supported']
     explains: [nccl-system-error, nccl-hang]
+
+  - id: custom-all-reduce-failed
+    cause: The server's own fast way of summing across GPUs could not share their memory.
+    fix: Use `--set serve.args.disable-custom-all-reduce=true`, which is slower. First try without expandable_segments in PYTORCH_CUDA_ALLOC_CONF.
+    confirmed: true
+    source: https://github.com/vllm-project/vllm/issues/49101
+    example: "Failed: Cuda error /workspace/csrc/custom_all_reduce.cuh:455 'invalid argument'"
+    signs:
+      - {match: 'cuda error \S*custom_all_reduce|hipIpc(Get|Open)MemHandle failed', unless: 'illegal|out of memory|peer access'}
 
   - id: attention-backend-unsupported
     cause: The attention backend cannot run this model on this GPU, or with this type of cache.
@@ -304,4 +315,5 @@ rules:
     example: "torch._inductor.exc.InductorError: RuntimeError: PassManager::run failed"
     guesses:
       - 'torch\._(dynamo|inductor)\.exc\.|CompilationError|PassManager::run failed|PTXAS ?Error|ninja build failed|error building extension'
-      - 'BackendCompilerFailed|ConstraintViolationError|NVCC compilation failed'
+      - 'BackendCompilerFailed|ConstraintViolationError|NVCC compilation failed|LoweringException|graph break|failed to compile'
+      - {match: 'AssertionError|RuntimeError', with: ['File ".*/torch/_inductor/(pattern_matcher|lowering|scheduler|codegen)']}

@@ -43,7 +43,7 @@ rules:
       - 'failed to load model.*not enough GPU memory'
       - '(CUDA|HIP) (error: )?out of memory|torch\.(cuda\.)?OutOfMemoryError|hipErrorOutOfMemory'
       - 'failed to create unquantized linear weights|not enough (GPU|CUDA) memory to load|OutOfMemoryError: (GPU|allocation on device)'
-      - '(cuda|hip)Malloc failed: out of memory|CUBLAS_STATUS_ALLOC_FAILED|CUDA_ERROR_OUT_OF_MEMORY|\b[NX]PU out of memory|cuda failure (2 )?.out of memory'
+      - '(cuda|hip)Malloc failed: out of memory|CUBLAS_STATUS_ALLOC_FAILED|CUDA_ERROR_OUT_OF_MEMORY|NV_ERR_NO_MEMORY|\b[NX]PU out of memory|cuda failure (2 )?.out of memory'
 
   - id: gpu-already-in-use
     cause: Less GPU memory is free than the server is told to take, usually because another process holds some.
@@ -133,6 +133,7 @@ rules:
     example: "[rank1] Watchdog caught collective operation timeout: WorkNCCL(SeqNum=1, OpType=ALLREDUCE, Timeout(ms)=600000)"
     signs:
       - 'watchdog caught collective operation timeout|NCCL.*watchdog got stuck|timeout at NCCL work'
+      - 'timed out waiting \d+ms for (recv|send) operation'
       - 'RPC call to \w+ timed out|collective (operation )?time(d )?out|ProcessGroupNCCL.*(timed out|timeout|hang)'
     hints: ['no available (shared memory broadcast )?block found']
 

@@ -38,6 +38,7 @@ rules:
     source: https://github.com/vllm-project/vllm/issues/22054
     example: "ValueError: Model architectures ['VoxtralForConditionalGeneration'] failed to be inspected."
     signs: ['failed to be inspected']
+    guesses: ['error in (inspecting|loading) model architecture']
 
   - id: tokenizer-format-mismatch
     cause: The tokenizer's files are missing, or are not in the format that the server was told to read.
@@ -137,5 +138,5 @@ rules:
     source: vLLM 0.35.0, vllm/config/model.py
     example: "NotImplementedError: Pipeline parallelism is not supported for this model."
     guesses:
-      - match: '\bnot (yet |currently )?(supported|implemented|compatible)|(not|n.t) (yet |currently )?support\b|\bunsupported\b|only support|\bincompatible with|NotImplementedError'
+      - match: '\bnot (yet |currently )?(implemented|compatible|available (on|for|in|with))|cannot be used (with|together)|(not|n.t) (yet |currently )?support(ed)?\b|\bunsupported\b|only support|\bincompatible with|NotImplementedError'
         unless: 'TypeError|ImportError|unsupported operand'

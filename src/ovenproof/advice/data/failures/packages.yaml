@@ -26,7 +26,7 @@ rules:
     source: vLLM 0.10.1, vllm/transformers_utils/tokenizer.py
     example: "AttributeError: GPT2Tokenizer has no attribute all_special_tokens_extended"
     signs:
-      - 'has no attribute .?all_special_tokens_extended|is already used by a transformers config'
+      - 'has no attribute .?all_special_tokens_extended|is already used by a transformers (config|model)'
       - 'AmbiguousGlobalPerLayerAttributeError|is a per-layer attribute and may vary|TokenizersBackend.? (object )?has no attribute'
       - 'rope_(scaling|parameters) should have a .rope_type. key|found conflicts between .rope_type'
 
@@ -97,7 +97,6 @@ rules:
       - '(xformers|extension) was built for.*pytorch'
       - match: '_OpNamespace. .?_\w*C\w*.? object has no attribute'
         with: ['failed to import from vllm\._C.*undefined symbol']
-    hints: ['_OpNamespace. .?_\w*C\w*.? object has no attribute']
 
   - id: torchvision-mismatch
     cause: torchvision was built for another torch, or another CUDA, than the one installed.
@@ -219,6 +218,17 @@ rules:
       - 'cannot import name .* from (partially initialized module .(vllm|sglang)[''"]|.(vllm|sglang). \(unknown location)'
       - 'cannot import name .(LLM|SamplingParams|\w+_ops|cuda_utils|_C). from .vllm[''"]'
     explains: [mount-hides-install]
+
+  - id: kernel-not-built
+    cause: The server's compiled library lacks a kernel that its Python calls. It was built for other hardware, or from another commit.
+    fix: Compile the source again, with this GPU in `accelerator.archs`, or use a release's own image for this hardware.
+    source: https://github.com/guqiong96/Lvllm/issues/14
+    example: "ImportError: /src/vllm/_C.abi3.so: undefined symbol: _Z20cutlass_moe_mm_sm100RN2at6TensorE"
+    signs:
+      - 'vllm/_\w*C\S*\.so\S* undefined symbol: _Z(\d|N4vllm)'
+      - 'could not run ._\w*C\w*::\w+. with arguments'
+    guesses: ['_OpNamespace. .?\w+.? object has no attribute|operator \w+::\w+ does not exist']
+    explains: [torch-abi-mismatch]
 
   - id: numpy-abi-mismatch
     cause: A compiled package was built for another major version of NumPy than the one installed.

@@ -103,6 +103,14 @@ rules:
     example: "ValueError: Failed to transform json schema into a grammar."
     guesses: ['xgrammar|\bgrammar\b|failed to advance FSM|outlines_core|llguidance']
 
+  - id: tool-call-not-parsed
+    cause: The model wrote a tool call in a form that the parser cannot read.
+    fix: Use the tool-call-parser and the chat template that the model's page names. Try the request without streaming, and a newer release.
+    vague: true
+    source: https://github.com/vllm-project/vllm/issues/20025
+    example: "ERROR 07-03 11:30:24 [mistral_tool_parser.py:365] Error trying to handle streaming tool call."
+    signs: ['error (trying to handle streaming|in extracting) tool call|tool_parser\.py:\d+\] \S*JSONDecodeError']
+
   - id: smoke-check-failed
     cause: The server started, and then failed this check of the smoke test.
     fix: >-

@@ -36,7 +36,7 @@ rules:
     fix: Run again with `--set serve.env.PYTHONFAULTHANDLER=1`, which shows where. Then try another version of the package that it names.
     source: signal(7), SIGSEGV
     example: "Fatal Python error: Segmentation fault"
-    guesses: ['segmentation fault|segfault|SIGSEGV|exit(ed with)? ?(code|status)\W+(139|-11)\b|double free|free\(\): invalid']
+    guesses: ['segmentation fault|segfault|SIGSEGV|exit(ed with)? ?(code|status)\W+(139|-11)\b|double free|free\(\): invalid|floating point exception']
 
   - id: engine-stalled
     cause: The engine did not finish a step in time. It is overloaded, or one of its workers is stuck.
@@ -44,7 +44,7 @@ rules:
     vague: true
     source: https://github.com/logikon-ai/cot-eval/issues/62
     example: "TimeoutError: No heartbeat received from MQLLMEngine"
-    signs: ['no heartbeat received from|engine iteration timed out|watchdog timeout \(']
+    signs: ['no heartbeat received from|engine iteration timed out|watchdog timeout \(|RayChannelTimeoutError|detokenizer.*health check failed|health check failed.*detokenizer']
 
   - id: engine-bug
     cause: The server's own code met a case that it does not handle. That is most likely a bug, which the model or a setting brings out.
@@ -54,8 +54,9 @@ rules:
     source: https://github.com/vllm-project/vllm/issues/28411
     example: "assert reorganized_kv_c_normed.shape[0] == sum_seq_len"
     guesses:
-      - '(^|[\s\]])(?-i:assert) \S|GGML_ASSERT|INTERNAL ASSERT FAILED|check(_\w+\(.*\))? failed'
-      - {match: 'AssertionError:?\s*$|KeyError|TypeError|AttributeError', with: ['File ".*/(vllm|sglang)\w*/']}
-      - 'IndexError|UnboundLocalError|NameError|.NoneType. object|values to unpack|arg is an empty sequence|object has no attribute'
+      - '(^|[\s\]])(?-i:assert) \S|GGML_ASSERT|INTERNAL ASSERT FAILED|check(_\w+\(.*\))? failed|assertion (error|failed)|should (never|not) happen'
+      - {match: 'AssertionError:?\s*$|KeyError|StopIteration|malformed node', with: ['File ".*/(vllm|sglang)\w*/']}
+      - 'TypeError|AttributeError|RecursionError|IndexError|index \S+ is out of (bounds|range)|UnboundLocalError|NameError|.NoneType. object|values to unpack|arg is an empty sequence|object has no attribute'
       - 'shape .* is invalid for input|size of tensor .* must match|shapes cannot be multiplied|sizes of tensors must match|shape mismatch|on the same device'
+      - 'view size is not compatible|(must|expected \S+ to) be contiguous|negative dimension|could not broadcast|dimension out of range|changed size during iteration'
       - 'must be Tensor, not|attempted to assign .* placeholders|KeyError: .[\w.]*layers\.\d+\.'
