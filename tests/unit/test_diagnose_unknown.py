@@ -4,11 +4,15 @@ import bz2
 import gzip
 import io
 import lzma
+from contextlib import suppress
 
 import pytest
+from hypothesis import given
+from hypothesis import strategies as st
 
 from ovenproof.advice.diagnose import diagnose
 from ovenproof.advice.explain import diagnosed, explanation
+from ovenproof.advice.log_text import UnreadableLogError
 from ovenproof.system.errors import LoggedError, OvenproofError
 
 STARTING = "(APIServer pid=7) INFO 03-02 10:15:04 [utils.py:233] non-default args: {'model': '/models/a'}"
@@ -189,3 +193,11 @@ def test_terminal_codes_neither_hide_a_cause_nor_reach_the_terminal(code):
     with pytest.raises(OvenproofError) as failure, diagnosed():
         raise OvenproofError(f"The step failed:\n{line}")
     assert failure.value.cause == f"The step failed:\n{NO_KERNEL.strip()}"
+
+
+@given(st.binary(min_size=1, max_size=200), st.sampled_from([b"", b"\0" * 40_000, b"\r" * 40_000]))
+def test_any_bytes_are_refused_or_give_a_finding_that_is_safe_to_print(content, padding):
+    with suppress(UnreadableLogError):
+        found = diagnose(io.BytesIO(content + padding), "log")
+        assert found
+        assert all(line.isprintable() for finding in found for line in str(finding).split("\n"))

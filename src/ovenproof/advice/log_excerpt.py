@@ -1,5 +1,6 @@
 """A line that shows a failure, with the earlier lines that say where the program was."""
 
+from collections.abc import Iterator
 from dataclasses import dataclass, field
 from itertools import takewhile
 
@@ -18,7 +19,8 @@ class Excerpt:
     @staticmethod
     def at_end(blocks: tuple[Block, ...]) -> "Excerpt":
         """Return the last line, not counting what Python prints whenever it exits."""
-        lines = _lines(blocks)
+        blocks = tuple(block.tail() for block in blocks)
+        lines = list(_lines(blocks))
         telling = (line for line in reversed(lines) if not line.has(line_kinds().harmless))
         return Excerpt(next(telling, lines[-1]), blocks)
 
@@ -36,5 +38,5 @@ class Excerpt:
         return list(takewhile(lambda line: line.number < self.line.number, _lines(self.blocks)))
 
 
-def _lines(blocks: tuple[Block, ...]) -> list[Line]:
-    return [line for block in blocks for line in block.lines(WORDS)]
+def _lines(blocks: tuple[Block, ...]) -> Iterator[Line]:
+    return (line for block in blocks for line in block.lines(WORDS))

@@ -15,8 +15,9 @@ from ovenproof.system.errors import OvenproofError
 
 BLOCK_BYTES = 2**14  # Small, so that a block holds the words of few patterns.
 LINE_BYTES = 2**20
+TAIL_BYTES = 2**15
 QUOTE_BYTES = 400
-WORDS = "[!-~]"
+WORDS = r"[^\x00 \t\r\n]"
 """A pattern for the lines that are not blank."""
 # Colours and cursor movements; window titles and links; character sets.
 _TERMINAL_CODES = re.compile(rb"\x1b(\[[0-?]*[ -/]*[@-~]|\][^\x07\x1b\n]*(\x07|\x1b\\)|\([0-B])")
@@ -91,6 +92,11 @@ class Block:
             stop = _compiled("\r|$").search(text, match.end()).start()
             yield Line(number, text[start:stop], max(match.start() - start, 0))
             number, end = number + text.count(b"\n", stop, stop + 1), stop + 1
+
+    def tail(self) -> "Block":
+        """The end of a block, which a progress bar can make very long."""
+        text = self.text.rstrip(b"\0 \t\r\n")
+        return Block(self.first_line + text[:-TAIL_BYTES].count(b"\n"), text[-TAIL_BYTES:])
 
     def split(self, pattern: str) -> "tuple[Block, Block]":
         """What comes before the last match of `pattern`, and the rest."""
