@@ -39,23 +39,37 @@ The NVIDIA readings were tried on an H200. The AMD and toolkit checks have only 
 
 ## diagnose
 
-`diagnose` reads a build, conversion or server log, and exits 0 whenever it could read it. Failed builds,
-conversions and smoke tests call it by themselves. It knows the {count} causes below, and reports in this
-order:
+To find out why a build, a conversion or a server failed, give its log to `diagnose`. Failed builds,
+conversions and smoke tests call it by themselves. It knows the {count} causes below, and prints its
+findings in this order:
 
 1. Proven causes, as errors. The earliest comes first, and a cause hides the errors that it is known to bring.
-2. `unknown`, with the first real error, when no rule accounts for it.
-3. Suspects, as warnings: lines that healthy runs print too, in a run that failed or never got going.
-4. Failures that the run outlived, as warnings: a crash before a restart, for example.
+2. If nothing is proven, the root error of the first process that failed, and the code that raised it.
+   Its id names the kind of error, such as `python-package-missing`, or is `unknown`.
+3. Suspects, as warnings. These are lines that healthy runs print too, in a run that did not go well.
+4. If the log has no error, the place where it stops. The program hangs there, was killed, or still runs.
+5. Failures that the run outlived, as warnings: a crash before a restart, for example.
 
-A healthy log gives no finding. For a log of 1 GB that mixes build output, prompts and requests,
-`diagnose --log` takes 16 s and 49 MiB of memory on one x86-64 core.
+It prints "The log shows no failure." only if a server became ready or a build ended, and nothing failed
+after that. It cannot see a server that hangs in silence after it became ready.
 
-On public reports that had not shaped the rules, the right cause came first for 119 of 139 (86%), over 49
-causes. That is the sum of three rounds (45 of 57, 54 of 59, 20 of 23), each scored before its misses were
-used to widen the rules. The reports were found by searching GitHub issues for a description of each cause.
-The input was the error lines that they quote, not whole logs, and the causes are model-labelled. Many
-reports share one wording, so expect less on a rare cause.
+`diagnose` exits 0 whenever it could read the log. It exits 1 if the log is empty, compressed or in UTF-16,
+and says what to do. Read such a log through a pipe:
+
+```sh
+zcat server.log.2.gz | ovenproof diagnose --log -
+```
+
+A log of 1 GB that mixes build output, prompts and requests took 45 s of CPU time and 42 MiB of memory, on
+one core of a busy x86-64 machine.
+
+**Expect the right cause first for about two failures in three.** It came first for 27 of 43 public reports
+(63%) that had not shaped the rules. They came from 18 searches of GitHub issues by engine, hardware, kind
+of model or class of exception, never by cause. Every result that showed a specific error of a model server
+or a container was counted. The input was those error lines, not whole logs, and the causes were
+model-labelled before `diagnose` ran. Of the other 16, it gave a wrong cause for 5 and `unknown` for 11.
+With so few reports, the true share may be 15 points higher or lower. The misses were used to widen the
+rules afterwards.
 
 To add a cause, add a row with its source and an example to `src/ovenproof/advice/data/failures/`, then run
 `scripts/generate_troubleshooting.py`. `failure_rules.py` describes the keys, and the tests check that each

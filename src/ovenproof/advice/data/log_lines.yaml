@@ -52,7 +52,7 @@ aftermath:
   - 'did not complete successfully|executor failed running|failed to (solve|build)|building at STEP|returned a non-zero code'
   - 'Failed (to build|building)|build backend returned an error|ninja: build stopped|make\S*: \*\*\*|while running engine: exit'
   - '^probe: \S+ FAILED|HTTP/1\.1" 500|srun: error: .*[Ee]xit|(^|\s)Killed\s*$'
-  - 'hit an exception|is already dead|Received sigquit from a child|CrashLoopBackOff|exited with (code|status) [1-9]'
+  - 'hit an exception|is already dead|Received sigquit from a child|CrashLoopBackOff|exited with (code|status) -?[1-9]|\bExit code: -?[1-9]'
   - 'Connection (closed|reset) by peer|BrokenPipeError|RuntimeError: (cancelled|Executor failed)|ChildFailedError|(ActorDied|RayActor)Error'
 
 # The process or the build step that writes this is the one that failed.
@@ -70,6 +70,7 @@ harmless:
   - 'Error retrieving (safetensors|file list)|Cannot use FA version|Failed to load plugin|[Ee]rror: .*(MPI|mpi/pmix|pmix)'
   - 'maximum context length is|Error in preprocessing prompt|VLLMValidationError'
   - '^#\d+ .*(importing cache manifest|failed to configure registry cache)|^#\d+ CANCELED'
+  - 'Ignore import error when loading'
   - 'resource_tracker|KeyError: ./psm_|destroy_process_group\(\) was not called'
 
 # A step of a Python traceback.

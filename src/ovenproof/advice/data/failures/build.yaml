@@ -125,6 +125,7 @@ rules:
       - 'value .(sm|compute)_\w+. is not defined for option'
       - 'CUDA [\d.]+ or higher is required for compute capability'
       - 'unsupported (CUDA|GPU) arch\w* \(?\d|no supported CUDA architectures|unsupported \.target .sm_'
+    guesses: ['requires \.target sm_\d+|not supported on \.target']
 
   - id: def-post-runs-under-sh
     cause: A step uses bash's syntax, but steps run under `sh`, which on Debian and Ubuntu is dash.

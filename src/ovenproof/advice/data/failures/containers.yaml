@@ -276,7 +276,7 @@ rules:
       - 'execve\(\): \S+ no such file|\b(vllm|sglang|llama-server|python[\d.]*): (command )?not found'
       - '(\benv|sh|line \d+|failed to run command):? \S*\b(vllm|sglang|llama-server|python[\d.]*)\W+no such file'
       - 'no such file or directory: .(\S*/)?(vllm|sglang|llama-server|python[\d.]*)[''"]\s*$|bad interpreter'
-    guesses: ['command not found|: \d+: \S+: not found|exit (code|status):? 127\b|: line \d+: \S+: no such file']
+    guesses: ['command not found|: \d+: \S+: not found|exit (code|status):? 127\b|: line \d+: \S+: no such file|binary (was )?not found']
 
   - id: process-limit-reached
     cause: The process reached its limit of open files, threads or locked memory.

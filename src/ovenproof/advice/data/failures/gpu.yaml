@@ -15,10 +15,11 @@ rules:
       - 'could not select device driver|unresolvable CDI devices|unknown or invalid runtime name: nvidia|failed to discover GPU vendor'
       - 'couldn.t communicate with the NVIDIA driver|\b0 active drivers'
       - 'no (NVIDIA )?GPUs? (were |was )?(found|detected)|CUDA_ERROR_NO_DEVICE|ProcessGroupNCCL is only supported with GPUs|nvidia-container-cli: (initialization|device|detection) error'
-      - 'CUDA (driver initialization failed|unknown error)|torch not compiled with CUDA enabled|libcuda\.so\.1: file too short'
+      - 'CUDA (driver initialization failed|unknown error)|torch not compiled with CUDA enabled|libcuda\.so\.1: file too short|couldn.t find libnvidia-ml'
       - match: '\bNotImplementedError\s*$'
         with: ['no platform detected']
     guesses:
+      - 'unexpected error from (cuda|hip)GetDeviceCount|CUDA error: (initialization|unknown) error|CUDA is not available|failed to initialize (CUDA|NVML)'
       - {match: 'not enough values to unpack \(expected 2, got 1', with: ['in resolve_obj_by_qualname']}
     hints: ['no platform detected|UnspecifiedPlatform', 'could not find any nv (files|libraries)', 'NVIDIA driver was not detected']
 
@@ -65,6 +66,7 @@ rules:
       a base and torch that list it. CUDA 13 has no kernels for the V100.
     source: https://github.com/vllm-project/vllm/issues/1936
     example: "torch.AcceleratorError: CUDA error: no kernel image is available for execution on the device"
+    guesses: ['a\.dtype\(\) == torch::kInt8|no compiled cutlass|\bsm_?\d+\w* (is )?not supported|unsupported (GPU |CUDA )?(architecture|compute capability)']
     signs:
       - 'no kernel image is available|NoKernelImageForDevice|invalid device function|hipErrorInvalidDeviceFunction'
       - 'hipErrorNoBinaryForGpu|unable to find code object for all current devices|no compatible code objects'

@@ -9,7 +9,7 @@ rules:
     source: https://github.com/SemiAnalysisAI/InferenceX/pull/1371
     example: "vllm: error: unrecognized arguments: --swap-space 16"
     signs:
-      - 'unrecognized arguments: -|error: ambiguous option|error: argument -\S+: invalid choice'
+      - 'unrecognized arguments: -|error: (ambiguous option|invalid argument: -)|error: argument -\S+: invalid choice'
       - 'EngineArgs.* unexpected keyword argument|error: argument -\S+: \d+ validation error'
       - 'unrecognized arguments?:\s*$|no such option:? --|unknown (option|argument|flag):? .?--'
 
@@ -24,6 +24,7 @@ rules:
       - {match: 'unrecognized arguments: [^-\s]', unless: 'arguments: (\S*[{}]|\S+:|true|false|\d)'}
       - 'error: argument \S+ invalid choice: .*choose from .*serve|with .vllm serve., you should provide the model as a positional.*error'
       - 'ValueError: with .vllm serve., you should provide the model|arguments are required: model_tag'
+      - 'error: invalid argument: (/\S+|sh|bash|llama-server)\s*$'
       - 'exec: .?"-.*executable file not found|exec: --: invalid option'
       - 'error: argument --pipeline-parallel-size\S*: invalid int value: .\d+:\d+'
       - 'repo id must.*: .(serve|vllm|bash|python3?|/bin/(ba)?sh)[\''"]'
@@ -126,7 +127,7 @@ rules:
     source: https://docs.docker.com/engine/storage/bind-mounts/
     example: "FileNotFoundError: [Errno 2] No such file or directory: '/data/loras/sql/adapter_config.json'"
     signs:
-      - 'no such file or directory.*adapter_(config|model)\.|no adapter found for|can.t find .adapter_config|LoRAAdapterNotFoundError'
+      - 'no such file or directory.*adapter_(config|model)\.|no adapter found for|can.t find .adapter_config|LoRAAdapterNotFoundError|doesn.t contain tensors'
       - 'supplied chat template .*(looks like a file path|appears path-like)|config file .*does not exist'
     explains: [model-path-not-visible]
 

@@ -138,5 +138,5 @@ rules:
     source: vLLM 0.35.0, vllm/config/model.py
     example: "NotImplementedError: Pipeline parallelism is not supported for this model."
     guesses:
-      - match: '\bnot (yet |currently )?(implemented|compatible|available (on|for|in|with))|cannot be used (with|together)|(not|n.t) (yet |currently )?support(ed)?\b|\bunsupported\b|only support|\bincompatible with|NotImplementedError'
+      - match: '\bnot (yet |currently )?(implemented|compatible|available\b)|cannot be used (with|together)|(not|n.t) (yet |currently )?support(ed)?\b|\bunsupported\b|only support|\bincompatible with|NotImplementedError'
         unless: 'TypeError|ImportError|unsupported operand'

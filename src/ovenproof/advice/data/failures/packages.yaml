@@ -17,7 +17,7 @@ rules:
       - 'assert "(factor|type)" in rope_scaling|cannot find model module|transformers implementation .*is not compatible with vllm|unknown model architecture'
       - 'text_config extracted from the model config does not have|architecture \S+ is not supported yet|has no SGLang implementation'
     guesses:
-      - 'Config. object has no attribute|invalid type of HuggingFace (config|processor)|unrecognized (processing class|image processor)'
+      - 'no module named .transformers\.models\.|Config. object has no attribute|invalid type of HuggingFace (config|processor)|unrecognized (processing class|image processor)'
       - {match: 'KeyError: .(type|factor)[''"]', with: ['rope_scaling']}
 
   - id: transformers-too-new

@@ -54,7 +54,7 @@ rules:
     source: https://github.com/vllm-project/vllm/issues/28411
     example: "assert reorganized_kv_c_normed.shape[0] == sum_seq_len"
     guesses:
-      - '(^|[\s\]])(?-i:assert) \S|GGML_ASSERT|INTERNAL ASSERT FAILED|check(_\w+\(.*\))? failed|assertion (error|failed)|should (never|not) happen'
+      - '(^|[\s\]])(?-i:assert) \S|GGML_ASSERT|INTERNAL ASSERT FAILED|check(_\w+\(.*\))? failed|assertion (error|failed)|should (never|not) happen|memory leak detected|alloc_req_slots'
       - {match: 'AssertionError:?\s*$|KeyError|StopIteration|malformed node', with: ['File ".*/(vllm|sglang)\w*/']}
       - 'TypeError|AttributeError|RecursionError|IndexError|index \S+ is out of (bounds|range)|UnboundLocalError|NameError|.NoneType. object|values to unpack|arg is an empty sequence|object has no attribute'
       - 'shape .* is invalid for input|size of tensor .* must match|shapes cannot be multiplied|sizes of tensors must match|shape mismatch|on the same device'
