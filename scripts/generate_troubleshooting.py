@@ -63,7 +63,7 @@ zcat server.log.2.gz | ovenproof diagnose --log -
 A log of 1 GB that mixes build output, prompts and requests took 45 s of CPU time and 42 MiB of memory, on
 one core of a busy x86-64 machine.
 
-**Expect the right cause first for about two failures in three.** It came first for 27 of 43 public reports
+**Expect the right cause first for about six failures in ten.** It came first for 27 of 43 public reports
 (63%) that had not shaped the rules. They came from 18 searches of GitHub issues by engine, hardware, kind
 of model or class of exception, never by cause. Every result that showed a specific error of a model server
 or a container was counted. The input was those error lines, not whole logs, and the causes were

@@ -144,7 +144,8 @@ def test_a_crash_before_a_restart_is_a_warning_and_comes_last():
     [
         ("chat FAILED: the answer repeats '!'", "garbage-output"),
         ("chat FAILED: the answer is empty: the model stopped in its reasoning", "reasoning-used-all-tokens"),
-        ("chat FAILED: the answer lacks 'Lisbon'", "smoke-check-failed"),
+        ("chat FAILED: the answer lacks 'Lisbon' 'That is not supported'", "smoke-check-failed"),
+        ("stream FAILED: the stream broke off after 3 chunks", "smoke-check-failed"),
         ("start FAILED: not ready after 600 s: Connection refused", "engine-start-timeout"),
     ],
 )

@@ -116,7 +116,9 @@ rules:
     fix: >-
       If the answer in the line is acceptable, change `serve.smoke.questions`. If it is nonsense, check the weights and the
       chat template, and try another attention backend.
+    vague: true
     source: src/ovenproof/proof/probe/examination.py
     example: "probe: chat FAILED: the answer lacks 'Lisbon'"
+    signs: ['\bprobe: \S+ FAILED: the (answer|reference)']
     guesses:
       - {match: '\bprobe: \S+ FAILED', unless: 'probe: start |FAILED: the server (exited|ended|died)'}
