@@ -147,10 +147,79 @@ def test_a_crash_before_a_restart_is_a_warning_and_comes_last():
         ("chat FAILED: the answer lacks 'Lisbon' 'That is not supported'", "smoke-check-failed"),
         ("stream FAILED: the stream broke off after 3 chunks", "smoke-check-failed"),
         ("start FAILED: not ready after 600 s: Connection refused", "engine-start-timeout"),
+        ("start FAILED: the model cannot be served: there are no weights. Run fetch.", "model-incomplete"),
+        ("long-prompt FAILED: the answer is a jumble of tokens", "garbage-output"),
+        ("long-prompt FAILED: no whole answer came in 300 s", "engine-stalled"),
+        ("logprobs FAILED: some log-probabilities are not finite numbers", "garbage-output"),
+        (
+            "tools FAILED: the call came back as text, so the tool parser does not suit",
+            "tool-call-not-parsed",
+        ),
+        ("chat FAILED: /v1/chat/completions gave HTTP 401: Unauthorized", "api-key-wrong"),
     ],
 )
 def test_the_faults_of_the_smoke_test_have_causes(fault, cause):
     assert verdicts(f"probe: {fault}") == [(cause, "error")]
+
+
+NO_TEMPLATE = "As of transformers v4.44, default chat template is no longer allowed"
+SMOKE_OF_BASE_MODEL = (
+    READY,
+    "probe: start passed",
+    f"(APIServer pid=7) ERROR 03-02 10:16:00 [serving.py:257] ValueError: {NO_TEMPLATE}",
+    '(APIServer pid=7) INFO:     127.0.0.1:40112 - "POST /v1/chat/completions HTTP/1.1" 400 Bad Request',
+)
+PASSED = "probe: long-prompt passed 'marmalade'"
+CRASH = "(EngineCore pid=30) RuntimeError: CUDA error: an illegal memory access was encountered"
+DIED = "probe: stream FAILED: the server exited with status 1"
+
+
+@pytest.mark.usefixtures("any_block_size")
+@pytest.mark.parametrize(
+    ("rest", "causes"),
+    [
+        ((PASSED,), []),
+        (("probe: stream passed",), []),
+        (("ValueError: xgrammar does not take this schema", PASSED), []),
+        ((PASSED, CRASH), ["gpu-kernel-crashed"]),
+        ((CRASH, PASSED, PASSED, DIED), ["gpu-kernel-crashed"]),
+        ((CRASH, DIED, PASSED), ["gpu-kernel-crashed"]),
+        (("probe: completions FAILED: the answer lacks 'Lisbon'", PASSED), ["smoke-check-failed"]),
+        (
+            (PASSED, f"probe: chat FAILED: /v1/chat/completions gave HTTP 400: {NO_TEMPLATE}"),
+            ["no-chat-template"],
+        ),
+        ((), ["no-chat-template"]),
+    ],
+)
+def test_an_error_that_the_smoke_test_provoked_and_accepted_is_no_failure(rest, causes):
+    assert verdicts(*SMOKE_OF_BASE_MODEL, *rest) == [(cause, "error") for cause in causes]
+
+
+@pytest.mark.usefixtures("any_block_size")
+def test_a_crash_is_not_excused_by_a_start_that_passed():
+    assert verdicts(READY, CRASH, "probe: start passed") == [("gpu-kernel-crashed", "error")]
+
+
+@pytest.mark.parametrize(
+    ("outer", "inner", "cause"),
+    [
+        ("/vllm/v1/core.py", "/vllm/config/parallel.py", "setting-refused"),
+        ("/vllm/v1/core.py", "/vllm/lora/peft_helper.py", "adapter-does-not-fit"),
+        ("/vllm/config/parallel.py", "/frob/inner.py", "unknown"),
+    ],
+)
+def test_the_code_that_raised_an_error_tells_its_kind(outer, inner, cause):
+    frames = [f'  File "/opt{path}", line 9, in check' for path in (outer, inner)]
+    statement = ["    raise ValueError(", "    ...<2 lines>...", "    )"]
+    log = [frames[0], "    check()", frames[1], *statement, "ValueError: frobs and knobs differ"]
+    assert verdicts(*log) == [(cause, "error")]
+
+
+def test_a_warning_that_repeats_does_not_hide_the_same_words_as_an_error():
+    warnings = [f"WARNING 03-02 10:15:07 try {number}: Address already in use" for number in range(50)]
+    (finding,) = findings(*warnings, "ERROR 03-02 10:15:08 try 50: Address already in use")
+    assert (finding.id, finding.severity, finding.place) == ("port-in-use", "error", "log:51")
 
 
 @pytest.mark.parametrize(

@@ -107,7 +107,7 @@ def _guessed(
     evidence: LogEvidence, lines: list[Line], severity: Severity, name: str, otherwise: tuple[str, str]
 ) -> Finding:
     """Return the finding for the last of some lines, which no sign matched: its kind, or else `unknown`."""
-    guess = evidence.guess(lines[-1])
+    guess = evidence.guess(lines[-1], lines[:-1])
     cause, fix = (guess.rule.cause, _fix(guess)) if guess else otherwise
     message = "\n> ".join([cause, *(line.quote() for line in lines)])
     return Finding(guess.rule.id if guess else UNKNOWN, severity, message, fix, f"{name}:{lines[-1].number}")

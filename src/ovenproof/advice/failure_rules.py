@@ -23,6 +23,10 @@ class Sign(Section):
     """What the same line must not hold."""
     with_: tuple[str, ...] = Field(default=(), alias="with")
     """What the log must also hold, each of them, anywhere."""
+    without: str | None = None
+    """What the log must hold nowhere."""
+    raised_in: str | None = None
+    """For a guess: what the innermost frame of the error's traceback must hold."""
 
 
 Signs = tuple[Annotated[Sign, BeforeValidator(lambda it: {"match": it} if isinstance(it, str) else it)], ...]
@@ -73,6 +77,8 @@ class LineKinds(Section):
     ready: Alternatives
     alive: Alternatives
     stopping: Alternatives
+    passed: Alternatives
+    failed: Alternatives
     echo: Alternatives
     quiet: Alternatives
     loud: Alternatives

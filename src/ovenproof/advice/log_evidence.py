@@ -1,8 +1,8 @@
 """Reading a log once, and keeping the first line that shows each sign."""
 
-from collections.abc import Iterable, Iterator
+from collections.abc import Iterable, Iterator, Sequence
 from dataclasses import dataclass, field
-from functools import cache
+from functools import cache, lru_cache
 from itertools import islice
 
 from ovenproof.advice.failure_rules import Rule, Sign, line_kinds, rules
@@ -10,6 +10,7 @@ from ovenproof.advice.log_excerpt import Excerpt
 from ovenproof.advice.log_text import WORDS, Block, Line, Patterns
 
 MOST_ERRORS = 32
+_ZEROES = bytes.maketrans(b"123456789", b"000000000")
 
 
 @dataclass(frozen=True)
@@ -48,6 +49,8 @@ class Stretch:
 @dataclass
 class LogEvidence:
     last: Stretch = field(default_factory=Stretch)
+    excused: Stretch | None = None
+    """The part before a check of the smoke test passed. It counts again if another check fails."""
     survived: dict[tuple[str, Sign], Sighting] = field(default_factory=dict)
     seen: set[str] = field(default_factory=set)
     """The patterns that matched anywhere."""
@@ -57,19 +60,22 @@ class LogEvidence:
     """The last two blocks that are not blank."""
 
     def supports(self, sighting: Sighting) -> bool:
-        return all(_any_case(pattern) in self.seen for pattern in sighting.sign.with_)
+        sign = sighting.sign
+        if sign.without and _any_case(sign.without) in self.seen:
+            return False
+        return all(_any_case(pattern) in self.seen for pattern in sign.with_)
 
     def may_be_cause(self, suspect: Sighting) -> bool:
         """Say whether there is a failure that the suspect could have led to."""
         failure = self.last.error or self.last.aftermath
         return not self.got_going or (failure is not None and suspect.line <= failure.line)
 
-    def guess(self, line: Line) -> Sighting | None:
+    def guess(self, line: Line, frame: Sequence[Line]) -> Sighting | None:
         """Return the first rule that knows this kind of error. A hint counts before a guess."""
-        if _is_quiet(line) or line.has(line_kinds().echo):
+        if _is_quiet(line) or _is_echo(line):
             return None
         hints = [(rule, sign) for rule in rules() for sign in rule.hints]
-        guesses = [(rule, sign) for rule in rules() for sign in rule.guesses]
+        guesses = [(rule, sign) for rule in rules() for sign in rule.guesses if _fits(sign, frame)]
         return self._first_match(line, hints + guesses)
 
     def ending(self, line: Line) -> Sighting | None:
@@ -96,13 +102,25 @@ def gather(blocks: Iterable[Block]) -> LogEvidence:
             _note_signs(evidence.last, before, found)
             proofs = {key: sighting for key, sighting in evidence.last.sightings.items() if sighting.proves}
             evidence.survived, evidence.last = proofs | evidence.survived, Stretch()
-            evidence.got_going = True
+            evidence.got_going, evidence.excused = True, None
         if kinds.starting in found and block.has(kinds.starting):
             before, block = block.split(kinds.starting)
             _note(evidence, before, found)
             evidence.got_going, evidence.last.stopping = False, None
-        _note(evidence, block, found)
+        _note(evidence, _after_verdict(evidence, block, found), found)
     return evidence
+
+
+def _after_verdict(evidence: LogEvidence, block: Block, found: set[str]) -> Block:
+    """Set aside what a smoke test provoked and then accepted, and return the rest of the block."""
+    kinds = line_kinds()
+    if kinds.failed in evidence.seen:
+        evidence.last, evidence.excused = evidence.excused or evidence.last, None
+    elif kinds.passed in found and block.has(kinds.passed):
+        before, block = block.split(kinds.passed)
+        _note(evidence, before, found)
+        evidence.last, evidence.excused = Stretch(), evidence.excused or evidence.last
+    return block
 
 
 def _note(evidence: LogEvidence, block: Block, found: set[str]) -> None:
@@ -120,13 +138,11 @@ def _note_signs(stretch: Stretch, block: Block, found: set[str]) -> None:
             if known and (known.proves or not can_prove):
                 continue
             for line in block.lines(pattern):
-                if line.has(line_kinds().echo) or _is_excepted(line, sign):
+                if _is_echo(line) or (known and _is_quiet(line)) or _is_excepted(line, sign):
                     continue
-                sighting = Sighting(rule, sign, line, proves=can_prove and not _is_quiet(line))
-                stretch.sightings.setdefault(key, sighting)
-                if sighting.proves:
-                    stretch.sightings[key] = sighting
-                if sighting.proves or not can_prove:
+                known = Sighting(rule, sign, line, proves=can_prove and not _is_quiet(line))
+                stretch.sightings[key] = known
+                if known.proves or not can_prove:
                     break
 
 
@@ -137,7 +153,7 @@ def _note_errors(evidence: LogEvidence, block: Block, found: set[str]) -> None:
         for line in block.lines(pattern) if pattern in found else ():
             if stretch.stopping and line > stretch.stopping:
                 return
-            if not (_is_quiet(line) or line.has(kinds.echo) or line.has(kinds.harmless)):
+            if not (_is_quiet(line) or _is_echo(line) or line.has(kinds.harmless)):
                 yield line
 
     if evidence.got_going and kinds.stopping in found:
@@ -157,7 +173,27 @@ def _is_excepted(line: Line, sign: Sign) -> bool:
     return sign.unless is not None and line.has(_any_case(sign.unless))
 
 
+def _fits(sign: Sign, frame: Sequence[Line]) -> bool:
+    return sign.raised_in is None or any(line.has(sign.raised_in) for line in frame)
+
+
+def _is_echo(line: Line) -> bool:
+    return _has_echo(line.text.translate(_ZEROES))
+
+
 def _is_quiet(line: Line) -> bool:
+    return _has_quiet_level(line.text.translate(_ZEROES))
+
+
+# A log can repeat one line a million times, with other numbers in it.
+@lru_cache(maxsize=8)
+def _has_echo(text: bytes) -> bool:
+    return Line(0, text).has(line_kinds().echo)
+
+
+@lru_cache(maxsize=8)
+def _has_quiet_level(text: bytes) -> bool:
+    line = Line(0, text)
     quiet = line.find(line_kinds().quiet)
     if quiet is None:
         return False
@@ -182,6 +218,6 @@ def _signs() -> dict[str, list[tuple[Rule, Sign, bool]]]:
 @cache
 def _patterns() -> Patterns:
     signs = [sign for rule in rules() for sign in (*rule.signs, *rule.hints, *rule.guesses, *rule.endings)]
-    context = [_any_case(pattern) for sign in signs for pattern in sign.with_]
+    context = [_any_case(pattern) for sign in signs for pattern in (*sign.with_, sign.without) if pattern]
     kinds = line_kinds().model_dump(exclude={"frame", "progress", "echo", "quiet", "loud", "harmless"})
     return Patterns([*_signs(), *context, *kinds.values()])

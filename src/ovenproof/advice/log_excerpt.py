@@ -7,7 +7,7 @@ from itertools import takewhile
 from ovenproof.advice.failure_rules import line_kinds
 from ovenproof.advice.log_text import WORDS, Block, Line
 
-FRAME_LINES = 3  # A frame, its statement, and the marks under that.
+FRAME_LINES = 6  # A frame, a statement of several lines, and the marks under that.
 
 
 @dataclass(frozen=True)

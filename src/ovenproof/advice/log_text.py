@@ -33,6 +33,7 @@ _NOT_TEXT = (
     (rb"([ -~]\0){8}", "in UTF-16", "iconv -f UTF-16LE -t UTF-8"),
     (rb"(\0[ -~]){8}", "in UTF-16", "iconv -f UTF-16BE -t UTF-8"),
 )
+_LINE_END = re.compile(rb"[\r\n]|\Z")
 _PROCESS = re.compile(rb"\([^()]*pid=[^()]*\)|\[rank\d+\]|^#\d+ ")
 # What BuildKit, Compose, vLLM's processes, torch's ranks and vLLM's logger put before a message.
 _PREFIXES = re.compile(
@@ -89,7 +90,7 @@ class Block:
             at = match.end() - 1
             start = max(text.rfind(b"\n", end, at), text.rfind(b"\r", end, at), end - 1) + 1
             number += text.count(b"\n", end, start)
-            stop = _compiled("\r|$").search(text, match.end()).start()
+            stop = _LINE_END.search(text, match.end()).start()  # type: ignore[union-attr]
             yield Line(number, text[start:stop], max(match.start() - start, 0))
             number, end = number + text.count(b"\n", stop, stop + 1), stop + 1
 

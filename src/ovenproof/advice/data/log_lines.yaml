@@ -20,7 +20,15 @@ alive:
 stopping:
   - 'Shutting down FastAPI|INFO: +Shutting down|KeyboardInterrupt|\*\*\* (JOB|STEP) .* CANCELLED AT [\dT:.-]+ \*\*\*'
 
+# The smoke test's results, which it writes at its end. It tries things that a healthy server may refuse with an error,
+# such as chat on a base model. `start` is reported before those, so it is left out of `passed`.
+passed:
+  - '^probe: ([^s]|s[^t]|st[^a])\S* passed'
+failed:
+  - '\bprobe: \S+ FAILED'
+
 # Commands, settings and prompts that are only repeated. They can hold any words.
+# In `echo`, `quiet` and `loud`, every digit of a line is read as 0.
 echo:
   - '^#\d+ \[[^]]*\] (RUN|COPY|ENV) |^(\[\d+/\d+\] )?(STEP|Step) \d+/\d+|^ *(=> (CACHED |ERROR )?|> )\[|^ *\d+ \| (>>>|RUN)'
   - '^(#\d+ [\d.]+ )?\++ \w|Received request \S+|[Rr]equest \S+ details: prompt|non-default args:|engine .* with config: '
@@ -41,7 +49,7 @@ error:
   - '\[type=\w+, input_value|Error response from daemon|error loading model|GGML_ASSERT|Assertion .* failed'
   - '(^|[\s\])])(error|fatal|fatal error|panic|ERROR|FATAL|FATAL ERROR|E) ?: +\S|FATAL +\[|CMake Error|\bnvcc fatal'
   - 'Segmentation fault|Illegal instruction|Fatal Python error|Aborted \(core dumped\)|Bus error|Memory access fault|panicked at'
-  - ': command not found|: \d+: \S+: not found|undefined reference to|Hunk #\d+ FAILED|did NOT match|[Ee]xec format error'
+  - ': command not found|: \d+: (\S+: not found|cd: can.t cd)|undefined reference to|Hunk #\d+ FAILED|did NOT match|[Ee]xec format error'
   - '^(#\d+ [\d.]+ )?verify: |\*\*\* .* DUE TO TIME LIMIT|error while loading shared libraries|Value error, |what\(\): '
 
 # Something went wrong, and the reason is elsewhere.
@@ -69,6 +77,7 @@ harmless:
   - 'CancelledError|SystemExit|Unable to register cu\w+ factory|ERROR: ld\.so: object'
   - 'Error retrieving (safetensors|file list)|Cannot use FA version|Failed to load plugin|[Ee]rror: .*(MPI|mpi/pmix|pmix)'
   - 'maximum context length is|Error in preprocessing prompt|VLLMValidationError'
+  - 'default chat template is no longer allowed|chat_template is not set|ChatTemplateResolutionError'
   - '^#\d+ .*(importing cache manifest|failed to configure registry cache)|^#\d+ CANCELED'
   - 'Ignore import error when loading'
   - 'resource_tracker|KeyError: ./psm_|destroy_process_group\(\) was not called'

@@ -27,7 +27,12 @@ rules:
     vague: true
     source: https://github.com/openai/openai-cookbook/issues/2330
     example: "  × No solution found when resolving dependencies:"
-    signs: ['no solution found when resolving', 'no matching distribution found for', 'ResolutionImpossible', 'is not a supported wheel on this platform|doesn.t have a source distribution or wheel']
+    signs:
+      - 'no solution found when resolving'
+      - 'no matching distribution found for'
+      - 'ResolutionImpossible'
+      - 'is not a supported wheel on this platform|doesn.t have a source distribution or wheel'
+      - 'could not find a version that satisfies|have conflicting dependencies|no wheels with a matching|requirements are unsatisfiable|has inconsistent (version|name)|UnsatisfiableError|PackagesNotFoundError|resolution-too-deep'
 
   - id: build-out-of-memory
     cause: A compiler was killed, which nearly always means that the parallel jobs used up the memory.
@@ -75,8 +80,8 @@ rules:
     hints: ['(vllm|version).*\b0\.1\.dev\d+\+g', 'is shallow and may cause errors']
 
   - id: build-deps-missing
-    cause: The source is compiled without build isolation, and a tool that its build imports is not installed.
-    fix: Name the tool under the source's `pip`, or name the file that lists it under its `requirements`.
+    cause: The source is compiled without build isolation, and a tool that its build needs is missing or too old.
+    fix: Name the tool under the source's `pip` or `apt`, or name the file that lists it under its `requirements`.
     confirmed: true
     source: https://github.com/flagos-ai/FlagScale/issues/1112
     example: "ModuleNotFoundError: No module named 'setuptools_rust'"
@@ -90,6 +95,9 @@ rules:
         with: ['setup\.py|build_meta|build.isolation|build wheel|build backend|egg_info|pyproject\.toml|cmake']
         unless: 'failed to initialize numpy'
       - 'BackendUnavailable|missing (build )?dependencies:|some build dependencies .* are missing|depends on .\w+., but doesn.t declare it as a build dependency'
+      - {match: 'CMake Error.*\(project\)', with: ['bin/ninja. .--version']}
+      - 'cannot find command .git|\b(make|git|patch|cargo|rustc|protoc|pkg-config): (command )?not found|could not find git for clone|could not find .protoc|git executable not found'
+      - 'invalid pyproject\.toml config|configuration error: .project\.|canonicalize_version\(\) got an unexpected|requires rustc \d|feature .edition20\d\d. is required'
 
   - id: build-no-cuda-toolchain
     cause: The compile targets a GPU, but finds no CUDA or ROCm toolkit, or finds a torch built without one.
@@ -107,6 +115,7 @@ rules:
       - '(cuda_runtime(_api)?|cuda|cublas_v2|hip_runtime)\.h\W+(no such file|file not found)|CUDA toolkit (was )?not found|CUDA_HOME does not exist'
       - 'CUDA must be available to build|CMAKE_CUDA_COMPILER not set|CMake Error.*CUDA(Toolkit)?\b|name .nvcc_cuda_version. is not defined|name .bare_metal_version. is not defined'
       - 'couldn.t find CUDA library root|failed to detect a default CUDA architecture'
+      - 'provided by .(hip|HIP|rocblas|hipblas\w*|rocm\w*|amd_comgr|hsa-runtime64).|hipcc: (command )?not found|cannot find ROCm device library|only supported on CUDA [\d.]+ and above|CUDA compiler .*is not able to compile|compiling the CUDA compiler identification'
     hints: ['could not find CUDA(toolkit)?\b']
     explains: [jit-nvcc-missing]
 
@@ -140,10 +149,19 @@ rules:
       - '(sh|script|post): \d+: .*(bad substitution|illegal option -o pipefail|syntax error: ("\(" unexpected|redirection unexpected|bad for loop))'
       - '\b(sh|dash|script): (\d+: )?(source|\[\[|function): not found|set: illegal option|\d+: \[: \S+: unexpected operator'
 
+  - id: windows-line-endings
+    cause: A script has the line endings of Windows, so the shell reads a carriage return as part of each last word.
+    fix: Convert it with `sed -i 's/\r$//' FILE`, and set git's core.autocrlf to input.
+    confirmed: true
+    source: Slurm's sbatch, its own message
+    example: "sbatch: error: Batch script contains DOS line breaks (\\r\\n)"
+    signs: ['DOS line breaks|expected UNIX line breaks|\^M: bad interpreter|\\r\W{1,4} (command not found|no such file)']
+    explains: [executable-not-found, job-script-invalid]
+
   - id: download-failed
-    cause: A download failed, because its host cannot be reached or its certificate is not trusted.
+    cause: A download failed, because its host cannot be reached, the connection broke, or its certificate is not trusted.
     fix: >-
-      Export https_proxy, or SSL_CERT_FILE for a private authority, before `build`; both reach every step.
+      Try again. Export https_proxy, or SSL_CERT_FILE for a private authority, before `build`; both reach every step.
       A proxy or index on this host's localhost needs `build --host-network`.
     vague: true
     source: https://docs.docker.com/engine/cli/proxy/
@@ -153,6 +171,9 @@ rules:
       - 'certificate.verify.failed|invalid peer certificate|x509: certificate signed by unknown|SSL certificate problem'
       - '(error|\bE): failed to (fetch|download)|curl: \((6|7|18|22|28|35|56)\)|RPC failed; |fatal: early EOF|ReadTimeoutError'
       - 'error sending request for url|dial tcp.*(no such host|i/o timeout)'
+      - 'pinging (docker|container) registry|TLS handshake timeout|request canceled while waiting for connection|HTTP response to HTTPS client|proxyconnect tcp|dial tcp.*(unreachable|refused|misbehaving|name resolution)|x509: certificate'
+      - '(pull|blob|layer|conveyor|registry).*(unexpected EOF|connection reset by peer|stream error|context deadline exceeded|\b50[234] )|unable to resolve host address|each download failed|gnutls_handshake|GnuTLS recv error|CondaHTTPError|failed to download .\w|IncompleteRead\('
+    guesses: ['urlopen error|HTTP error 40[34] while getting|ERROR 40[34]: |HTTP Error 40[34]']
     explains: [requirements-unsatisfiable]
 
   - id: builder-lacks-heredocs
@@ -170,7 +191,9 @@ rules:
     source: Docker 20.10, its own message
     example: "COPY failed: file not found in build context or excluded by .dockerignore: stat requirements.txt: file does not exist"
     signs: ['failed to (compute cache key|calculate checksum).*(not found|no such file)|COPY failed: |checking on sources under .*no such file']
-    guesses: ['no rule to make target|does not appear to contain CMakeLists|could not open requirements file|does not appear to be a python project|cannot find source file']
+    guesses:
+      - 'no rule to make target|does not appear to contain CMakeLists|could not open requirements file|does not appear to be a python project|cannot find source file'
+      - 'cd: (can.t cd to|\S+ no such file)|not a git repository|cannot stat |failed to read dockerfile|unable to prepare context|no (Containerfile|Dockerfile)|is not a valid editable requirement|is not installable|unable to copy files from host|add_subdirectory given source|source directory .* does not exist|looks like a filename, but'
 
   - id: patch-does-not-apply
     cause: A patch was written for another version of the source.
@@ -185,7 +208,7 @@ rules:
         with: ['checking patch |git apply']
 
   - id: git-ref-missing
-    cause: The repository has no such branch, tag or commit. It may have been deleted, or belong to a fork.
+    cause: The repository has no such branch, tag or commit. It may have been deleted, belong to a fork, or be private.
     fix: Correct the source's `ref` or `git`. `git ls-remote URL` lists the branches and tags.
     confirmed: true
     source: Observed with git 2.47
@@ -193,6 +216,7 @@ rules:
     signs:
       - 'couldn.t find remote ref|remote branch \S+ not found|pathspec .* did not match any|not our ref|reference is not a tree'
       - 'fatal: (invalid reference|unable to read tree|repository .* not found)|failed to checkout tag'
+      - 'fatal: could not read username|permission denied \(publickey|host key verification failed'
 
   - id: apt-package-missing
     cause: The base's distribution has no system package of that name or version.
@@ -201,7 +225,36 @@ rules:
     survivable: true
     source: Observed with Debian's apt-get
     example: "E: Unable to locate package python3.12-dev"
-    signs: ['E: (unable to locate package|package .* has no installation candidate|version .* was not found|unable to correct problems)']
+    signs:
+      - 'E: (unable to locate package|package .* has no installation candidate|version .* was not found|unable to correct problems)'
+      - 'have unmet dependencies|error: unable to find a match|E: couldn.t find any package|ERROR: unable to select packages'
+
+  - id: apt-sources-stale
+    cause: The base's package sources are out of date. A cached list names files that are gone, a key has changed, or the release has ended.
+    fix: Build with `build --fresh`, which takes the base's latest image. If it stays so, choose a newer `base`, or remove the source that the line names.
+    survivable: true
+    source: https://github.com/apple/axlearn/issues/915
+    example: "E: The repository 'http://mirror.example/debian stretch Release' does not have a Release file."
+    signs:
+      - 'failed to fetch \S+(\.deb|Packages\S*|Release) +404|(does not have|no longer has) a release file|E: .*(is not signed|release file .* (expired|not valid yet))|NO_PUBKEY|EXPKEYSIG'
+      - 'cannot find a valid baseurl|failed to download metadata for repo|conflicting values set for option signed-by'
+    explains: [download-failed, apt-package-missing]
+
+  - id: system-python-protected
+    cause: pip will not change the packages that the base's own package manager installed.
+    fix: Name the package under `pip` and not in a `run` step. In a step of your own, install into a virtual environment.
+    source: https://github.com/aestream/aestream/issues/99
+    example: "error: externally-managed-environment"
+    signs: ['externally.managed.environment|is externally managed|uninstall-(no-record-file|distutils-installed)|it is a distutils installed project|RECORD file not found|no virtual environment found']
+
+  - id: build-file-invalid
+    cause: The Dockerfile or definition file has a mistake in it, or the tool was given the wrong kind of file.
+    fix: Correct the line that is named. Check that each build argument in a FROM line has a value. `render` writes both files afresh from a recipe.
+    source: https://github.com/anibali/docker-pytorch/issues/21
+    example: "Error response from daemon: failed to parse Dockerfile: Syntax error - can't find = in \"RUN\"."
+    guesses:
+      - '(failed to parse|parse error).*dockerfile|dockerfile parse error|base name .* should not be blank|failed to parse stage name|no build stage in current|no FROM statement|target stage \S+ could not be found'
+      - 'invalid header keyword|(parse|parsing) (the )?def(file|inition)|no bootstrap specification|invalid (section|build source)|unable to build from'
 
   - id: checksum-mismatch
     cause: A download is not the file that its checksum names. It is damaged, or has been replaced.
@@ -219,6 +272,7 @@ rules:
     signs:
       - 'error.*(unsupported (GNU|clang) version|unrecognized command.line option|too old a version of GCC|C\+\+\d\d or later)'
       - 'requires (gcc|g\+\+)\S* ?>=|gcc versions later than \d+ are not supported|nvcc fatal.*(unknown option|not defined for option .std)'
+      - 'parameter packs not expanded|requires the language dialect|unknown (value .* for .-march|architecture|architectural extension)|bad value .* for .-march|error: no such instruction'
 
   - id: build-library-missing
     cause: The compile needs the headers of a library, or the library itself, and the builder lacks them.
@@ -229,10 +283,11 @@ rules:
       - 'fatal error: \S+\.(h|hpp|cuh)\W+(no such file|file not found)|cannot find -l\w|cannot open source file|undefined reference to .cu[A-Z]'
       - match: 'CMake Error'
         with: ['could not find a package configuration file|(?-i:Could NOT find) .*missing']
+      - 'could NOT find \w+ \(missing|pg_config executable not found|was not found in the pkg-config'
 
   - id: compile-error
     cause: The source does not compile. Most often it expects another version of torch, CUDA or ROCm than the builder has.
     fix: Use the torch and the toolkit that the source's own requirements name, or another `ref`. If you patched this file, check the patch.
     source: Observed with GCC
     example: "csrc/cache.cpp:12:9: error: 'Float8_e8m0fnu' is not a member of 'at::ScalarType'"
-    guesses: ['\.(cu|cuh|c|cc|cpp|h|hpp|hip|inl)[:(]\d+.*: (fatal )?error\b|undefined reference to|ptxas.*\berror +:|errors? (detected in the compilation|generated)|FAILED: .*\.o\b']
+    guesses: ['\.(cu|cuh|c|cc|cpp|h|hpp|hip|inl)[:(][\d:,]+\)?: (fatal |catastrophic )?error\b|undefined reference to|ptxas.*\berror +:|errors? (detected in the compilation|generated)|FAILED: .*\.o\b']

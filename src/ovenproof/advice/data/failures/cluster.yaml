@@ -5,7 +5,39 @@ rules:
     fix: Correct `account`, `partition`, `qos`, `time` or `gres` in the site's file. `sinfo -o '%P %G %l'` shows what there is.
     source: https://github.com/isaac-sim/IsaacLab/issues/316
     example: "sbatch: error: Batch job submission failed: Invalid qos specification"
-    signs: ['batch job submission failed|unable to allocate resources|invalid generic resource|unable to create step for job']
+    signs:
+      - 'batch job submission failed|unable to allocate resources|invalid generic resource|unable to create step for job'
+      - 'unable to create job step|job (submit/allocate|allocation) failed|error: (invalid (partition|account|qos)|memory specification can not|QOS\w+|Assoc\w+)|requested node configuration is not available|unable to satisfy cpu bind|CPU binding outside'
+
+  - id: job-script-invalid
+    cause: Slurm cannot use this script or its options. One is misspelt, two contradict each other, or a path does not exist.
+    fix: Correct what the line names, in the site's file or on the command line. The folders for the job's work and output must exist on the nodes.
+    source: Slurm's sbatch and slurmstepd, their own messages
+    example: "sbatch: error: This does not look like a batch script."
+    signs:
+      - '(sbatch|srun|salloc): (unrecognized|invalid) option|(sbatch|srun|salloc): (error|fatal): .*(batch script|unable to open file|invalid (--|directive|numeric|argument|time|MPI)|mutually exclusive|try "\w+ --help)'
+      - 'could not open std(out|err) file|unable to change directory to work dir'
+    guesses: ['couldn.t chdir to']
+
+  - id: slurm-fault
+    cause: Slurm itself is not working. Its controller cannot be reached, its parts do not trust each other, or it cannot start a job on this node.
+    fix: Submit again later, or leave the node out with `--exclude`. If it stays so, give this line and the job's number to the administrator.
+    source: https://github.com/ArjunaCluster/ArjunaUsers/issues/123
+    example: "sbatch: error: Batch job submission failed: Unable to contact slurm controller (connect failure)"
+    signs:
+      - 'unable to contact slurm controller|socket timed out on send/recv|zero bytes were transmitted|invalid job credential|protocol authentication error|munge (en|de)code failed|error writing script/environment'
+      - 'task launch for \S+ failed|(container_[gp]_join|_forkexec_slurmstepd).*failed|error: .*(\bprolog\b.*(fail|hung)|plugin file not found|couldn.t load specified plugin|res_nsearch)|could not establish a configuration source'
+      - 'execve\(\): \S+/slurm_script: no such file|application launch failed|unable to confirm allocation|srun: error: (node failure|io_init_msg|timed out waiting for job step)'
+    guesses: ['slurm(stepd|d|ctld)\S*: (error|fatal): .*(cgroup|plugin|spank|slurm\.conf)']
+    explains: [job-refused, executable-not-found]
+
+  - id: module-not-loaded
+    cause: The job could not load one of the cluster's modules, so the program that it provides is missing.
+    fix: Look the name up with `module spider` or `module avail` on a compute node, and correct `modules` in the site's file.
+    source: https://github.com/easybuilders/easybuild-easyconfigs/issues/18358
+    example: "Lmod has detected the following error: The following module(s) are unknown: \"apptainer\""
+    signs: ['Lmod has detected the following error|unable to locate a modulefile|\bmodule: (command )?not found']
+    explains: [executable-not-found]
 
   - id: job-time-limit
     cause: Slurm ended the job at its time limit.
@@ -37,7 +69,19 @@ rules:
       - 'list of object store socket names|could not find any running ray|(failed|unable) to connect to GCS|could not connect to socket .*raylet'
       - 'failed to register worker.*raylet|version mismatch: the cluster was started|every node should have a unique IP'
       - 'node timed out during startup|no node info found|ray.*failed to get the system config'
+      - 'failed to (start|connect to) (the )?(GCS|ray\b)|timed out (while )?waiting for (GCS|the raylet)|ray.*(cluster|head).* not (running|reachable)'
     hints: ['waiting for creating a placement group']
+
+  - id: ray-worker-lost
+    cause: Ray lost a worker, or its channel to one. The worker was killed, often for lack of main memory, or its node dropped out.
+    fix: >-
+      Read that node's log under /tmp/ray, and give the job more memory. Where you can, do without Ray:
+      `--set serve.args.distributed-executor-backend=mp`.
+    vague: true
+    source: https://github.com/ray-project/ray/issues/59404
+    example: "raylet_client.cc:199: Error pushing mutable object: RpcError: RPC Error message: Socket closed"
+    signs: ['error pushing mutable object|ChannelError: channel closed|worker exit type: SYSTEM_ERROR|worker died or was killed|has been marked dead|raylet (is terminated|died)|LocalRayletDiedError']
+    guesses: ['(ActorDied|RayActor|NodeDied|ActorUnavailable)Error']
 
   - id: rendezvous-unreachable
     cause: The workers cannot reach each other at the address that they chose. It is the wrong interface, or a firewall is between.
@@ -53,6 +97,17 @@ rules:
       - 'gloo.*(connection refused|network is unreachable|no route to host|connect timeout)|server socket has failed to (listen|bind)'
       - '(ZMQError|OSError|RuntimeError).*(cannot assign requested address|no such device \(addr)|socketStartConnect.*failed'
       - 'timed out initializing process group|store->get.*got error|socket\.gaierror.*name or service not known'
+      - 'DistNetworkError: .*(timed out|no route|refused)|ifa != nullptr|socket\w*(connect|poll)\w*.*(refused|timed out|no route)'
+
+  - id: infiniband-unusable
+    cause: The workers chose the InfiniBand or RoCE network, and it is not passed into the container or does not link these nodes.
+    fix: >-
+      Name the right adapter in NCCL_IB_HCA, and check that the container has /dev/infiniband and the RDMA libraries. To do
+      without, which is slower, use `--set serve.env.NCCL_IB_DISABLE=1`.
+    source: vLLM 0.35.0, vllm/v1/executor/vllm_net_devices.py
+    example: "NCCL WARN NET/IB : Got completion from peer 192.0.2.7<41234> with error 12, opcode 0, len 0, vendor err 129"
+    signs: ['NET/IB ?: got (completion|async)|ibv_(modify_qp|open_device|query_port)\w* failed|/sys/class/infiniband not found|(nvshmem|IBGDA).*(init\w* failed|failed to init|transport map failed)|transport retry counter exceeded']
+    explains: [nccl-system-error, nccl-hang]
 
   - id: kv-connector-mismatch
     cause: The KV connector does not fit this vLLM, or the server at its other end.
@@ -64,4 +119,6 @@ rules:
     signs:
       - 'issubclass\(connector_cls|unsupported connector type|connector \S+ (is not registered|does not support)'
       - 'attempting to initialize a V[01] connector|NIXL (compatibility hash mismatch|is not available)|\bNIXL_ERR_'
-    guesses: ['nixl|lmcache|mooncake|kv.?(connector|transfer)']
+    guesses:
+      - 'nixl|lmcache|mooncake|kv.?(connector|transfer)'
+      - 'vllm-instance|KVTransferError|(prefill|decode) (transfer|handshake|bootstrap) failed'

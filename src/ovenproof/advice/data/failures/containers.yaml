@@ -1,4 +1,4 @@
-title: Apptainer, Singularity and container tools
+title: Containers, Apptainer and Singularity
 rules:
   - id: sif-no-space
     cause: A disk filled up while an image was converted or unpacked. The temporary folder, the cache and the output each need room.
@@ -71,7 +71,7 @@ rules:
         with: ['fakeroot command|root-mapped namespace']
         unless: 'write .*setgroups'
       - 'not allowed to use fakeroot|fakeroot.* (is disabled|not (allowed|permitted|configured))|you must be root to|requires? root privileges|failed to write to [ug]id map'
-      - '(FATAL|ERROR).*(/etc/sub[ug]id|fakeroot)|potentially insufficient UIDs or GIDs'
+      - '(FATAL|ERROR).*(/etc/sub[ug]id|fakeroot)'
       - match: 'operation not permitted|dpkg: error|cpio: ch(own|mod)|error setting ownership'
         with: ['fakeroot command|root-mapped namespace']
         unless: 'namespace|setgroups|container process'
@@ -91,6 +91,7 @@ rules:
       - 'failed to set mount propagation|no setuid installation found|no permissions to creat\w+ new namespace'
       - 'requires? (unprivileged )?user namespaces?|failed (to )?(invok|enter|join|unshar)\w* .*(NEWUSER|user namespace)|max_user_namespaces.* (is|=) ?0\b'
       - 'failed to (create|clone).*namespace: |setting up uid map: permission denied'
+      - 'starter-suid (doesn.t have|must be)|could not (virtualize|create) .*namespace|no new privileges.* flag|error setting up namespace'
 
   - id: fuse-unavailable
     cause: Apptainer mounts a SIF through FUSE, which this user may not use here.
@@ -100,17 +101,61 @@ rules:
     example: "squashfuse_ll exited: fuse: failed to open /dev/fuse: Permission denied"
     signs: ['failed to open /dev/fuse|fuse: (device not found|failed to exec fusermount)|fusermount3?: mount failed']
 
+  - id: loop-device-unavailable
+    cause: The runtime mounts a SIF on one of the kernel's loop devices, and found none that is free.
+    fix: >-
+      Upgrade the runtime, or have an administrator load the loop module and raise `max loop devices` in its configuration.
+      `apptainer run --userns` does without one.
+    source: https://github.com/apptainer/singularity/issues/4652
+    example: "FATAL:   container creation failed: failed to find loop device: no loop devices available"
+    signs: ['failed to find loop device|no (more )?loop devices|could not (attach|create) .*loop device|failed to (set|get) loop']
+    explains: [sif-unreadable]
+
+  - id: storage-file-system-unsuitable
+    cause: Images are unpacked on a file system that lacks what they need, such as extended attributes or overlays. NFS, Lustre and GPFS often do.
+    fix: Point APPTAINER_TMPDIR (SINGULARITY_TMPDIR) at a local disk. For Podman, move `graphroot` in storage.conf there; for Docker, `data-root`.
+    source: https://github.com/apptainer/apptainer/issues/1800
+    example: "FATAL:   While performing build: error unpacking rootfs: unpack entry: bin: restore xattr metadata: operation not supported"
+    signs:
+      - {match: 'xattr metadata|l?(set|list|get)xattr\b.*(not supported|not permitted|denied|no such|invalid)|unpack entry: .*(not supported|not permitted|denied|invalid argument)', unless: 'ignoring'}
+      - 'is not supported over \w|backing file system is unsupported|kernel does not support overlay|graphdriver: driver not supported|(creating|mount\w*) (rootfs component \S*)?overlay.*(invalid argument|not permitted|denied)'
+    explains: [fakeroot-unavailable]
+
+  - id: sif-unpack-failed
+    cause: The runtime unpacks this SIF with unsquashfs, in a small container of its own, and that failed.
+    fix: Check that the temporary folder has room, and that a small image runs at all. Then upgrade the runtime and squashfs-tools.
+    vague: true
+    source: https://github.com/apptainer/apptainer/issues/2600
+    example: "ERROR:   unpackSIF failed: root filesystem extraction failed: extract command failed: free(): invalid pointer"
+    signs: ['root filesystem extraction failed|could not extract squashfs|unsquashfs.*not found']
+
+  - id: overlay-unusable
+    cause: The runtime cannot write to this image or overlay. A SIF is read-only, and only one container at a time may write to an overlay.
+    fix: Stop the other container, or add `:ro` to the overlay. For scratch files, use --writable-tmpfs or a mount in place of --writable.
+    source: Apptainer 1.4.5, its own messages
+    example: "FATAL:   while loading overlay images: can't open overlay.img for writing, currently in use by another process"
+    signs: ['(while loading|failed to open) overlay image|currently in use (for writing )?by another process|no SIF writable overlay|could not use \S+ for writing']
+
+  - id: image-format-too-new
+    cause: The image is stored in a form that this container tool does not know, such as layers in zstd or an OCI index.
+    fix: Upgrade the tool, or pull the image with a current Docker or Podman and convert it with `sif`.
+    source: Podman 4.3 and Apptainer 1.4.5, their own messages
+    example: 'FATAL:   While making image from oci registry: unsupported docker v2s2 media type: "application/vnd.oci.image.layer.v1.tar+zstd"'
+    signs: ['unsupported (\w+ )*(media ?type|schema version|manifest (format|type))|unknown (manifest )?media ?type|OCI (index|manifest) found, but|archive/tar: invalid tar header|missing signature key']
+
   - id: capabilities-refused
     cause: The runtime asks for every capability for root, and root here lacks one, as it does inside another container.
     fix: Run as an ordinary user, or pass --drop-caps with the missing capability, or Apptainer's --no-privs.
     confirmed: true
     source: Observed with Apptainer 1.4.5 and SingularityCE 3.9.5, as a root without CAP_SYS_RESOURCE
     example: "ERROR  : Requesting capability set 0x000001ffffffffff while permitted capability set is 0x000001fffeffffff"
-    signs: ['requesting capability set .* while permitted']
+    signs:
+      - 'requesting capability set .* while permitted'
+      - '(set|apply) (\w+ )?cap(abilitie)?s.*not permitted'
 
   - id: host-glibc-newer-than-image
-    cause: A library or program that the runtime brought in from the host needs a newer C library than the image has.
-    fix: Choose a `base` at least as new as the host's system. On AMD GPUs, bind /dev/kfd and /dev/dri in place of --rocm.
+    cause: A library or program needs a newer C or C++ library than the image has. The runtime brought it in from the host, or it is part of a wheel.
+    fix: Choose a newer `base`, at least as new as the host's system. On AMD GPUs, bind /dev/kfd and /dev/dri in place of --rocm.
     confirmed: true
     source: https://github.com/imgag/megSAP/issues/383
     example: "python3: /lib/x86_64-linux-gnu/libc.so.6: version `GLIBC_2.38' not found (required by /.singularity.d/libs/libGLX.so.0)"
@@ -127,24 +172,6 @@ rules:
     signs:
       - match: '(error|cannot|could not|failed).*\.singularity\.d/libs/(lib)?(roc|hip|amd|hsa|miopen|rccl)|\.singularity\.d/libs/lib(roc|hip|amd|hsa|miopen|rccl).*(undefined symbol|not found)'
         unless: 'GLIBC|CXXABI'
-
-  - id: docker-daemon-api-mismatch
-    cause: The client, often the one inside an older Apptainer, speaks a version of Docker's API that the daemon does not.
-    fix: Upgrade Apptainer, or whichever of the two is older. `sif` converts an image without Apptainer's client.
-    confirmed: true
-    source: https://github.com/apptainer/apptainer/issues/1965
-    example: "Error response from daemon: client version 1.41 is too old. Minimum supported API version is 1.44"
-    signs:
-      - 'client version [\d.]+ is too (old|new)|(min|max)imum supported API version|client is newer than server|requires API version .* but'
-      - 'API version \S+ is not supported|unsupported (docker )?API version'
-
-  - id: engine-unreachable
-    cause: Docker's daemon is not running, or this user may not use its socket.
-    fix: Run `doctor`, which tells the two apart.
-    confirmed: true
-    source: https://docs.docker.com/engine/daemon/troubleshoot/
-    example: "Cannot connect to the Docker daemon at unix:///var/run/docker.sock. Is the docker daemon running?"
-    signs: ['(cannot|failed to|while trying to) connect to the docker (daemon|API)']
 
   - id: singularity-env-quoting
     cause: Apptainer or Singularity split or evaluated a variable's value that holds quotes, commas or spaces.
@@ -173,6 +200,7 @@ rules:
       - 'target \S+/mnt/(final|session)\S* doesn.t exist'
       - 'non.existent (bind|mount) point'
       - '(bind|mount) (point|destination|target).* (does not|doesn.t) exist|could not create bind point'
+      - '(create mountpoint|make mountpoint|mkdirat).*read-only file system'
     hints: ['can.t create .* destination automatically']
 
   - id: host-python-leak
@@ -224,6 +252,8 @@ rules:
       - 'failed to resolve (source metadata|reference).*(not found|40[13])|unauthorized: (authentication|incorrect)|ErrImagePull|ImagePullBackOff'
       - 'failed to solve: \S+: \S+: not found|failed to (pull|fetch oauth token|authorize)'
       - 'short-name .* did not resolve|error response from daemon: no such image'
+      - 'failed to solve.*\S:[\w.-]+: not found|initializing source docker://.*(denied|unauthorized|not found|40[134])|no basic auth credentials|error getting credentials|unable to retrieve auth token|NAME_UNKNOWN'
+      - 'FATAL.*\b(UNAUTHORIZED|DENIED): |image does not exist in the library|image not known|error response from daemon: .*(: denied|unauthorized)|repository does not exist|pyxis: failed to import docker image'
 
   - id: wrong-cpu-architecture
     cause: The image or a program in it is for another kind of CPU, such as x86-64 on the arm64 host of a GH200.
@@ -246,21 +276,17 @@ rules:
     signs:
       - 'could not open image|image format not recognized|wrong trying to read the squashfs|bad superblock for squashfs'
       - 'failed to mount squashfs|while mounting image .*squashfuse\S* exited|SIF image .*corrupted'
-
-  - id: rootless-network-missing
-    cause: Podman without root needs a helper program for its network, and this host lacks it.
-    fix: Install the package passt for Podman 5, or slirp4netns for Podman 4. `build --host-network` needs neither.
-    source: Podman 4.3 and 5.8, their own messages
-    example: "Error: could not find pasta, the network namespace can't be configured: exec: \"pasta\": executable file not found in $PATH"
-    signs: ['could not find (pasta|slirp4netns)|"(pasta|slirp4netns)": executable file not found']
+      - 'SIF.*(invalid|bad) magic|squashfs.*(corrupt|input/output error)|failed to (open|load) (SIF|container) |image file \S+ (is not|does not)'
 
   - id: mount-source-missing
-    cause: A folder or file that is to be mounted does not exist on the host that runs the container.
+    cause: A folder or file that is to be mounted does not exist on the host that runs the container, or is a folder in place of a file.
     fix: Correct the path. On a cluster, check that the compute nodes see that file system too.
     confirmed: true
     source: Docker 20.10, its own message
     example: "docker: Error response from daemon: invalid mount config for type \"bind\": bind source path does not exist: /data/models."
-    signs: ['bind source path does not exist|mount source \S+ doesn.t exist|error: statfs \S+ no such file|while creating mount source path']
+    signs:
+      - 'bind source path does not exist|mount source \S+ doesn.t exist|error: statfs \S+ no such file|while creating mount source path'
+      - 'container creation failed: open \S+ no such file|mounts denied|error gathering device information|mount a directory onto a file|error: stat /dev/\S+ no such file|unable to add \S+ to mount list'
 
   - id: executable-not-found
     cause: The command is not in the image, or its folder is not on PATH.
@@ -276,6 +302,7 @@ rules:
       - 'execve\(\): \S+ no such file|\b(vllm|sglang|llama-server|python[\d.]*): (command )?not found'
       - '(\benv|sh|line \d+|failed to run command):? \S*\b(vllm|sglang|llama-server|python[\d.]*)\W+no such file'
       - 'no such file or directory: .(\S*/)?(vllm|sglang|llama-server|python[\d.]*)[''"]\s*$|bad interpreter'
+      - 'cannot be started in this image'
     guesses: ['command not found|: \d+: \S+: not found|exit (code|status):? 127\b|: line \d+: \S+: no such file|binary (was )?not found']
 
   - id: process-limit-reached
@@ -289,18 +316,22 @@ rules:
       - 'fork: (retry: )?resource temporarily unavailable|ibv_(reg_mr|create_\w+)\w* failed.*cannot allocate memory'
 
   - id: compile-cache-damaged
-    cause: A cache of compiled kernels is damaged or was changed by another process, as happens on a shared file system.
+    cause: A cache of compiled kernels is damaged, was made for another model, or was changed by another process, as happens on a shared file system.
     fix: Delete that cache, and give each server its own on a local disk, such as `--set serve.env.TRITON_CACHE_DIR=/tmp/triton`.
     source: errno(3), ESTALE
     example: "OSError: [Errno 116] Stale file handle"
-    guesses: ['stale file handle|torch_compile_cache|\.triton/cache|torchinductor_']
+    guesses:
+      - 'stale file handle|torch_compile_cache|\.triton/cache|torchinductor_'
+      - 'expected size \d+==\d+, stride|compiled? cache|pickle data was truncated'
 
   - id: permission-denied
     cause: The container's user may not read, write or run this path.
     fix: Give that user access on the host, or choose another with the recipe's `user`. A mount is read-only unless it is `writable`.
     source: errno(3), EACCES
     example: "PermissionError: [Errno 13] Permission denied: '/data/results'"
-    guesses: ['permission denied|PermissionError|read-only file system']
+    guesses:
+      - 'permission denied|PermissionError|read-only file system'
+      - 'errno 1\] operation not permitted|(chown|chmod|mkdir|mkstemp|touch).*operation not permitted'
 
   - id: file-not-found
     cause: The container has no such file. It sees the host's files only where they are mounted.

@@ -18,6 +18,8 @@ rules:
       - 'CUDA (driver initialization failed|unknown error)|torch not compiled with CUDA enabled|libcuda\.so\.1: file too short|couldn.t find libnvidia-ml'
       - match: '\bNotImplementedError\s*$'
         with: ['no platform detected']
+      - 'stat nvidia\.com/gpu|auto-detected mode as .csv|nvidia-container-(cli|runtime\S*): (mount|container|ldcache) error|nvidia-container-(runtime|toolkit|cli)\S*.? (executable file not found|no such file)|unknown runtime specified nvidia|CDI device injection failed|failed to inject CDI|failed to initialize NVML: (N/A|insufficient|GPU access blocked)'
+      - 'no accelerator \(.*available|cannot access accelerator device|attempting to deserialize object on a CUDA device|no GPU or XPU found'
     guesses:
       - 'unexpected error from (cuda|hip)GetDeviceCount|CUDA error: (initialization|unknown) error|CUDA is not available|failed to initialize (CUDA|NVML)'
       - {match: 'not enough values to unpack \(expected 2, got 1', with: ['in resolve_obj_by_qualname']}
@@ -66,12 +68,15 @@ rules:
       a base and torch that list it. CUDA 13 has no kernels for the V100.
     source: https://github.com/vllm-project/vllm/issues/1936
     example: "torch.AcceleratorError: CUDA error: no kernel image is available for execution on the device"
-    guesses: ['a\.dtype\(\) == torch::kInt8|no compiled cutlass|\bsm_?\d+\w* (is )?not supported|unsupported (GPU |CUDA )?(architecture|compute capability)']
+    guesses:
+      - 'a\.dtype\(\) == torch::kInt8|no compiled cutlass|\bsm_?\d+\w* (is )?not supported|unsupported (GPU |CUDA )?(architecture|compute capability)'
+      - 'arch conditional MMA|only supports? (sm_?\d+|hopper|blackwell)|requires (sm_?\d+|compute capability)|no supported CUDA architectures|(architecture|arch).*(not supported|unsupported).*sm_?\d+'
     signs:
       - 'no kernel image is available|NoKernelImageForDevice|invalid device function|hipErrorInvalidDeviceFunction'
       - 'hipErrorNoBinaryForGpu|unable to find code object for all current devices|no compatible code objects'
       - {match: 'TensileLibrary.* for GPU arch', unless: 'singularity\.d'}
       - 'CUDA_ERROR_NO_BINARY_FOR_GPU|HSA_STATUS_ERROR_INVALID_ISA|hipErrorInvalidImage|HIP error: device kernel image is invalid|no compiled \w+ (kernel )?for (a compute|CUDA device) capability'
+      - '(could not load|cannot read) \S*TensileLibrary|unsupported architecture.*deep_?gemm|deep_?gemm.*unsupported architecture'
     hints:
       - 'is not compatible with the current pytorch installation|found GPU\d.* which is of (cuda|compute) capability'
       - 'pytorch no longer supports this GPU'
@@ -113,6 +118,17 @@ rules:
       - 'mxfp4.* (requires|only supported on).*(capability|GPUs)|no (compatible )?MXFP4 MoE backend'
       - 'marlin.* (requires CUDA_ARCH|does not support .*capability)'
       - '(awq|gptq|nvfp4|mxfp4|quantiz\w+).* (requires?|needs?|only (supported|available) on).*(capability|sm_?\d\d|ampere|hopper|blackwell)'
+
+  - id: no-backend-for-quantization
+    cause: None of this release's kernels can run these weights with this GPU, this shape of layer and these parallel settings.
+    fix: >-
+      Remove your own choice of MoE or linear backend, and try a smaller tensor-parallel size. Otherwise use weights in another
+      quantisation, or a newer release. The lines that follow say why each kernel was turned down.
+    source: vLLM 0.35.0, vllm/model_executor/kernels/linear/__init__.py
+    example: "ValueError: Failed to find a kernel that can implement the WNA16 linear layer."
+    signs:
+      - {match: 'failed to find a kernel that can implement|no \w+ MoE backend supports|MoE backend \S+ does not support the deployment', unless: 'no mxfp4'}
+      - 'no compressed-tensors compatible scheme|quantization is currently not supported in|unsupported (FusedMoe scheme|quantization config)|invalid thread config|unsupported shapes: MNK'
 
   - id: mxfp4-needs-bfloat16
     cause: MXFP4 weights run only with bfloat16, but the server was given another type or fell back to one.
@@ -271,6 +287,7 @@ rules:
       - 'no valid attention backend|backend \S+ is not valid for this configuration|no operator found for .memory_efficient_attention'
       - 'flash.?(attention|attn|infer|mla)\S* (\w+ )?(only supports|does not support|requires (GPUs|sm|compute)|is only supported)'
       - 'head.(size|dim\w*):? \d+ (is )?not supported|unsupported head.(size|dim)|this flash attention build does not support|unsupported FA version'
+      - 'no valid (\w+ )?MLA prefill backend|invalid attention backend for|only support headdim|headdim.* (multiple of|not support)'
 
   - id: kernel-needs-more-shared-memory
     cause: A Triton kernel is tuned for a larger GPU, and asks for more on-chip memory than this one has. It is not /dev/shm.
@@ -280,12 +297,21 @@ rules:
     survivable: true
     signs: ['out of resource: shared memory']
 
+  - id: attention-workspace-too-small
+    cause: FlashInfer's scratch buffer has a fixed size, and this batch or context needs more.
+    fix: Raise it, as with `--set serve.env.VLLM_FLASHINFER_WORKSPACE_BUFFER_SIZE=1073741824`, or lower max-num-batched-tokens.
+    source: vLLM 0.35.0, vllm/envs.py
+    example: "RuntimeError: Buffer overflow when allocating memory for batch_prefill_tmp_v with size 524288000 and alignment 16"
+    signs: ['(overflow when allocating|failed to allocate) memory for batch_(prefill|decode)|increase the workspace buffer']
+
   - id: gpu-hardware-fault
     cause: The GPU itself reported a fault.
     fix: Run on another GPU, and give the administrator the output of `nvidia-smi -q` and `dmesg` from this node.
     source: CUDA's runtime, cudaErrorECCUncorrectable
     example: "RuntimeError: CUDA error: uncorrectable ECC error encountered"
-    signs: ['uncorrectable (ECC|NVLink) error|fallen off the bus|GPU is lost|GPU requires reset|HW exception by GPU']
+    signs:
+      - 'uncorrectable (ECC|NVLink) error|fallen off the bus|GPU is lost|GPU requires reset|HW exception by GPU'
+      - 'unable to determine the device handle|\bXid\b.*\b(48|63|64|74|79|94|95|119)\b,|invalid access of peer GPU memory'
     explains: [gpu-kernel-crashed, nccl-system-error, nccl-hang]
 
   - id: cuda-graph-capture-failed
@@ -308,6 +334,7 @@ rules:
       - 'memory access fault by GPU|HSA_STATUS_ERROR_(MEMORY|EXCEPTION)|cudaErrorIllegal|CUDA_ERROR_ILLEGAL|CUBLAS_STATUS_(EXECUTION_FAILED|INTERNAL_ERROR)'
     guesses:
       - '(CUDA|HIP|cuDNN|cutlass|Triton) (kernel )?error|CU(BLAS|DNN)_STATUS_|error internal|Assertion .*index.* failed'
+      - 'ROCm error|(CUBLAS|HIPBLAS)\w*.*(failed|error)|miopenStatus|rocblas_status|HSA_STATUS_ERROR|cuDNN.*(error|failed)|error running GEMM|unable to find an engine'
     explains: [nccl-system-error, nccl-hang]
 
   - id: kernel-compile-failed
@@ -319,3 +346,4 @@ rules:
       - 'torch\._(dynamo|inductor)\.exc\.|CompilationError|PassManager::run failed|PTXAS ?Error|ninja build failed|error building extension'
       - 'BackendCompilerFailed|ConstraintViolationError|NVCC compilation failed|LoweringException|graph break|failed to compile'
       - {match: 'AssertionError|RuntimeError', with: ['File ".*/torch/_inductor/(pattern_matcher|lowering|scheduler|codegen)']}
+      - 'ninja: build stopped.*(flashinfer|jit)|nvrtc.*(error|failed)|LLVM ERROR|CppCompileError|InductorError|dynamo.*(error|failed)|cutlass.*DSL\w*Error'

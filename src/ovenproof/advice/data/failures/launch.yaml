@@ -1,7 +1,7 @@
 title: Starting the server
 rules:
   - id: vllm-flag-unknown
-    cause: This vLLM does not know one of the flags. They are renamed and removed between releases.
+    cause: This release of the server does not know one of the flags, or its value. They are renamed and removed between releases.
     fix: Remove it from `serve.args`. `check` compares every flag with the recipe's `engine.version`.
     confirmed: true
     tailored:
@@ -104,7 +104,7 @@ rules:
     explains: [model-path-not-visible, hf-hub-unreachable]
 
   - id: hf-hub-unreachable
-    cause: The server tried to get a file from Hugging Face, and has no network or is told to stay offline.
+    cause: The server tried to get a file from Hugging Face, and has no network, is told to stay offline, or was turned away for now.
     fix: Run `fetch` where there is a network, and give the folder that holds the model with --model.
     confirmed: true
     source: https://github.com/vllm-project/vllm/issues/1432
@@ -118,6 +118,7 @@ rules:
         with: ['File ".*huggingface_hub/']
       - '(ConnectionError|ConnectError|ConnectTimeout|ReadTimeout|ProxyError|SSLError|MaxRetryError).*(huggingface|hf\.co\b)|(cannot|can.t|unable to|failed to) (reach|connect to).*(huggingface|the hub)|connection error, and we cannot find'
       - 'no supported config format found in \w[\w.-]*/[\w.-]+\s*$|CAS service error'
+      - '429 client error|too many requests for url|50[0234] server error.*huggingface|error while downloading.*hf_transfer'
     explains: [download-failed, model-path-not-visible]
 
   - id: path-not-mounted
@@ -145,6 +146,7 @@ rules:
       - 'no such file or directory.*(config\.json|\.safetensors)|unrecognized model in .*model_type'
       - 'can.t load (the )?(tokenizer|config|model|weights) for|(model|checkpoint) (path|dir\w*|folder).* (does not exist|not found)|no (model )?(weights|safetensors)( files?)? found'
       - 'failed to open GGUF file'
+      - 'can.t load (image processor|feature extractor|processor) for|no such file or directory.*(tokenizer\.(json|model)|\.gguf|pytorch_model\S*\.bin)'
 
   - id: weights-corrupt
     cause: A file of weights is cut short, or is a Git LFS pointer in place of the data.
@@ -157,6 +159,32 @@ rules:
       - 'PytorchStreamReader failed|invalid load key|without having git-lfs|consistency check failed: file should be'
       - 'SafetensorError|safetensors? .*(corrupt|incomplete|truncated)|unable to load weights from pytorch checkpoint|git.lfs pointer|failed finding central directory'
       - 'invalid magic (characters|number)|GGUF magic invalid|not within the file bounds|failed to read magic'
+      - 'checkpoint.*ran out of input|unexpected EOF, expected \d+ more bytes|unexpectedly reached end of file|GGUF.*(corrupt|truncated)'
+
+  - id: model-incomplete
+    cause: The smoke test looked at the mounted weights before it started the server, and they are not a whole model.
+    fix: Do what the line says. On a cluster, check that the copy on that machine is complete.
+    confirmed: true
+    source: src/ovenproof/proof/probe/facts.py
+    example: "probe: start FAILED: the model cannot be served: config.json is missing."
+    signs: ['\bprobe: start FAILED: .* cannot be served: ']
+    explains: [model-path-not-visible, weights-corrupt]
+
+  - id: pickled-weights-refused
+    cause: The weights are a pickle, which can run code, and torch or Transformers will not load it.
+    fix: Use an edition of the model in safetensors. If the line asks for a newer torch, raise `torch.version`.
+    confirmed: true
+    source: torch 2.14.0, torch/serialization.py
+    example: "_pickle.UnpicklingError: Weights only load failed."
+    signs: ['weights only load failed|serious vulnerability issue in .?torch\.load']
+
+  - id: port-variable-is-url
+    cause: Kubernetes set VLLM_PORT to the address of a service that is named vllm, and vLLM expects a number there.
+    fix: "Rename the service, or set `enableServiceLinks: false` for the pod."
+    confirmed: true
+    source: vLLM 0.35.0, vllm/envs.py
+    example: "ValueError: VLLM_PORT 'tcp://192.0.2.9:8000' appears to be a URI."
+    signs: ['VLLM_PORT .* appears to be a URI|invalid literal for int.*tcp://']
 
   - id: worker-start-method
     cause: The workers were started in a way that CUDA does not allow, or by a script that starts them again when it is imported.

@@ -16,6 +16,7 @@ rules:
       - 'no available memory for the cache blocks|larger than the available KV cache|tokens that can be stored in (the )?KV cache'
       - 'to serve at least one request with|cannot auto-fit max_model_len|leaving none for the KV cache'
       - '(not enough|insufficient) (GPU )?memory.* KV.cache|KV.cache.* (is too small|insufficient)|not enough memory\. please try to increase --mem-fraction'
+      - '(prefill|decode) out of memory|leave no GPU memory for the KV cache'
     hints: ['available KV cache memory: -\d']
 
   - id: sampler-warmup-oom
@@ -44,6 +45,7 @@ rules:
       - '(CUDA|HIP) (error: )?out of memory|torch\.(cuda\.)?OutOfMemoryError|hipErrorOutOfMemory'
       - 'failed to create unquantized linear weights|not enough (GPU|CUDA) memory to load|OutOfMemoryError: (GPU|allocation on device)'
       - '(cuda|hip)Malloc failed: out of memory|CUBLAS_STATUS_ALLOC_FAILED|CUDA_ERROR_OUT_OF_MEMORY|NV_ERR_NO_MEMORY|\b[NX]PU out of memory|cuda failure (2 )?.out of memory'
+      - 'NVML_SUCCESS == r INTERNAL ASSERT FAILED.*CachingAllocator|some modules are dispatched on the CPU|offload the whole model|provide an .?offload_(folder|dir)|(ROCm|CUDA driver) error: out of memory|triton error \[\w+\]: out of memory|unable to allocate (CUDA|ROCm)\d buffer|failed to CUDA calloc|CUSOLVER_STATUS_ALLOC'
 
   - id: gpu-already-in-use
     cause: Less GPU memory is free than the server is told to take, usually because another process holds some.
@@ -70,9 +72,11 @@ rules:
       - 'detected \d+ oom.kill|out of memory: killed process|reason:\s+OOMKilled|DefaultCPUAllocator: (can.t allocate|not enough) memory'
       - 'available memory on node .* is less than|too large swap space'
       - 'node (was )?running low on memory|unable to mmap .*cannot allocate memory|\bOOMKilled\b'
+      - 'exceeded (job |step )?memory limit|task \d+: out of memory|ray\.exceptions\.OutOfMemoryError|killed due to memory pressure'
     guesses:
       - '\bMemoryError|cannot allocate memory|std::bad_alloc|(^|\s)(?-i:Killed)(\s*$|\s+\S*(python|vllm|singularity|apptainer))'
       - 'exit(ed with)? ?(code|status)\W+(137|-9)\b|core proc\(s\): .*: -9\b|died with .*SIGKILL'
+      - 'signal: killed|signal 9 \(SIGKILL|task \d+: killed|\d+ killed +\S'
 
   - id: tp-not-dividing-heads
     cause: The tensor-parallel size does not divide the model's attention heads, or another of its dimensions.
@@ -84,6 +88,7 @@ rules:
       - 'heads.* (be|not) (evenly )?divisible by.*(tensor.parallel|tp)'
       - 'assert.*heads % \S*(tp_size|world_size)|assert.*tp_size % \S*heads|AssertionError: \d+ is not divisible by \d+'
       - 'divisible by.*(tensor.parallel|tp.size|world.size)|too large tensor parallel size|(tensor.parallel.size|tp.size).* must (evenly )?divide'
+      - '(experts|heads|hidden.size|intermediate.size|groups)\b.* (be|not) (evenly )?divisible by.*(ep.size|dcp|parallel|shard)|assert \S+ % \S*(tp|ep)_size'
 
   - id: tp-exceeds-visible-gpus
     cause: The parallel sizes multiply to more GPUs than the container can see.
@@ -96,6 +101,7 @@ rules:
       - 'local.rank \d+ is out of bounds|CUDA error: invalid device ordinal|cannot provide a placement group|don.t have enough GPUs available'
       - 'max local gpu count|device >= 0 && device < num_gpus|no available node types can fulfill.*GPU|duplicate GPU detected'
       - '(insufficient|not enough) GPUs|more GPUs than (are )?available|current node has no GPU available|invalid device id\b'
+      - 'ray does not allocate any GPUs|(gpu|device) (id|index) \d+ is (not valid|out of range)|invalid device index|no (GPU|CUDA) resources? (is |are )?available'
 
   - id: shm-too-small
     cause: Parallel workers talk through /dev/shm, and the container's is too small.

@@ -31,6 +31,24 @@ rules:
       - 'contains custom code which must be executed|requires you to execute the \w+ file|please pass the argument .trust_remote_code'
       - 'failed to load the model config.*trust.remote.code'
 
+  - id: wrong-kind-of-model
+    cause: The model was asked for work of another kind than it was loaded for, such as text from an embedding model, or pictures from a text model.
+    fix: Use the route and the model that belong together. If the model can do both, choose with the flags runner and convert in `serve.args`.
+    source: vLLM 0.35.0, vllm/v1/engine/input_processor.py
+    example: "ValueError: This model does not support generation"
+    survivable: true
+    signs:
+      - 'unrecognized configuration class .* for this kind of|is not a multimodal model|model does not support (generation|pooling|[\w ()]+ API|.--(runner|convert)|the .\w+. task)'
+      - 'is only (supported|enabled) for .?(generat|pooling|embed|num_labels)|unsupported task: |(embedding|score|rerank) API (is )?disabled'
+
+  - id: draft-model-mismatch
+    cause: The draft model for speculative decoding does not belong to this model, or to this method.
+    fix: Use the draft and the method that were made for this model. To start without one, use `--set serve.args.speculative-config=null`.
+    source: vLLM 0.35.0, vllm/config/speculative.py
+    example: "Value error, Target and draft model should have the same vocabulary size."
+    guesses:
+      - {match: '(Value ?Error|AssertionError|RuntimeError).*(\bdraft (model|checkpoint|config|vocab)|unknown speculative method|eagle\d? (head|model|draft))', unless: 'not (yet )?support'}
+
   - id: model-inspection-failed
     cause: vLLM could not import its code for this architecture. Most often a package is missing, or does not fit the others.
     fix: Read the traceback before this line, which names the import that failed, and add or pin that package under `pip`.
@@ -52,6 +70,9 @@ rules:
       - 'did not match any variant of untagged enum|couldn.t instantiate the backend tokenizer|tokenizer class \S+ does not exist'
       - 'MistralTokenizer. object has no attribute|sentencepiece_processor\.cc|no tokenizer registered for|unknown pre-tokenizer type'
       - {match: 'TypeError: (not a string|expected str, bytes or os\.PathLike object, not NoneType)', with: ['tokenization_\w+\.py']}
+      - 'could not find tiktoken\.model|converting from (tiktoken|SentencePiece).* failed|mistral tokenizer must be|piece id is out of range|unable to load vocabulary from file|tokenizer must be an instance of'
+    guesses:
+      - {match: 'Exception|ValueError|KeyError|RuntimeError', raised_in: '/tokenization_(?:utils_)?(fast|base|auto|tokenizers)\.py|/convert_slow_tokenizer|/sentencepiece/'}
 
   - id: quantization-mismatch
     cause: The flag quantization names another method than the one that the model's weights are stored in.
@@ -70,6 +91,7 @@ rules:
     signs: ['does not support float16|is not supported for quantization method']
     guesses:
       - 'not implemented for .(half|bfloat16|float8\w*|byte)|expected scalar type|(must|to) have the same dtype|unsupported (data ?|d)type'
+      - 'only support fp16 and bf16|input type .* (weight|bias) type|expected .* same dtype|dtype mismatch|unknown dtype|(must|should) be (a )?(torch\.)?(b?float16|half|fp16|bf16)|unsupported ScalarType|must have (the )?same dtype'
 
   - id: weights-do-not-match-model
     cause: >-
@@ -83,9 +105,12 @@ rules:
       - 'KeyError: .[\w.]*\.(\w*weight\w*|\w*bias|\w*scale\w*|qzeros|g_idx|absmax|w[123]\w*)\b|assert .*loaded_weight\.(shape|size)'
       - 'size mismatch for \S+ copying|in loading state_dict|(missing|unexpected) key\(s\) in state_dict'
       - 'error loading model.*(missing tensor|wrong shape|wrong number of tensors|tensor .* not found)'
+      - 'trying to set a tensor of shape|could not find (a )?(parameter|weight)s? |checkpoint is missing weights|weight \S+ (does not exist|not found)|some weights (are|were) not (loaded|initialized)\b.*checkpoints:|shards? of \S+ are quantized|different quantization schemes for|unable to find matching target for'
     guesses:
       - match: 'KeyError|AssertionError|exceeds dimension size|size of tensor|shape'
         with: ['in (load_weights|weight_loader\w*|_load_w\w+|load_\w+_weight)\s*$']
+      - {match: 'KeyError|AssertionError|RuntimeError|ValueError|IndexError|AttributeError', raised_in: 'in (_?load_\w*(weights?|w13|w2|param|module)|\w*weight_loader\w*)\s*$', unless: 'support'}
+      - 'start \(\d+\) \+ length \(\d+\) exceeds dimension size|assert .*(param|weight)\w*(\.data)?\.(shape|size)'
 
   - id: adapter-does-not-fit
     cause: The LoRA adapter has a larger rank, or changes other layers, than the server allows for this model.
@@ -97,6 +122,9 @@ rules:
     survivable: true
     signs:
       - 'greater than max_lora_rank|expected target modules in|is unsupported LoRA weight|only supports modules_to_save|does not yet support DoRA'
+      - 'assert parts\[0\] == .base_model|does not support LoRA|LoRA added vocab size|adapter bias cannot be used'
+    guesses:
+      - {match: 'ValueError|KeyError|RuntimeError: the size', raised_in: '/lora/(lora_model|models|model_manager|peft_helper|utils|worker_manager|layers)'}
 
   - id: parser-mismatch
     cause: The parser for tool calls or reasoning is missing, unknown to this release, or made for another model.
@@ -109,6 +137,7 @@ rules:
     signs:
       - 'invalid (tool call|reasoning) parser|(tool|reasoning) parser \S+ not found|parser could not locate'
       - 'requires --(tool-call-parser|enable-auto-tool-choice|reasoning-parser)'
+      - 'reasoning_config is not configured|failed to tokenize reasoning strings|unsupported (tool.call|reasoning).parser|tool_choice.* requires'
 
   - id: model-config-invalid
     cause: A JSON file of the model cannot be read, or lacks what the server needs. It may be cut short, edited or a Git LFS pointer.
@@ -119,6 +148,8 @@ rules:
     guesses:
       - match: 'JSONDecodeError|expecting value: line 1'
         with: ['ModelConfig|transformers(_utils)?/']
+      - {match: 'KeyError|ValueError', raised_in: '/configuration_\w+\.py|/modeling_rope_utils\.py'}
+      - 'rope_(scaling|parameters).* must (be|have)|missing required keys in .rope|StrictDataclass\w+Error|should have a .model_type. key'
 
   - id: setting-refused
     cause: The server refuses a flag's value, or two settings that do not go together.
@@ -131,6 +162,9 @@ rules:
         unless: 'not (yet |currently )?supported|not support'
       - match: '(input should be|unexpected keyword argument|extra inputs are not permitted|field required).*\[type='
         with: ['validation errors? for \w+Config']
+      - {match: 'ValueError|AssertionError', raised_in: '/vllm/(config(/\w+)?|engine/arg_utils|envs)\.py|/server_args\.py', unless: 'not (yet |currently )?supported|not support'}
+      - {match: 'Value error, |Assertion failed, ', with: ['validation errors? for (Vllm|Parallel|Scheduler|Cache|Speculative|Compilation|LoRA|Load)Config'], unless: 'not (yet |currently )?supported|not support'}
+      - {match: '(Value ?Error|AssertionError|RuntimeError)\b.*(mutually exclusive|cannot (set|use|enable|specify) both|can only be (set|used) (when|with)|cannot be combined|must be set (when|together)|please (set|specify|disable|enable|use) \W*(--|\w+_\w)|unknown (load_format|scheduling policy)|chunked MM input disabled|consider (in|de)creasing \w+_)', unless: 'not (yet |currently )?supported|not support'}
 
   - id: feature-unsupported
     cause: This release cannot do what the line names, for this model, this hardware or these settings.

@@ -12,23 +12,26 @@ rules:
       - 'model architectures? .* (are|is) not supported|has no vllm implementation'
       - 'KeyError: .(gpt_oss|qwen\d\w*|gemma\d\w*|llama4|mistral3?|deepseek_v\d+)\W*$'
       - 'cannot import name .(Mxfp4Config|GptOss\w+)|rope_scaling. must be a dictionary with (with )?two fields'
-      - 'unrecognized configuration class|(model type|model_type) \S+ (is )?not (yet )?supported|unsupported model (architecture|type)|unknown RoPE scaling type'
+      - '(model type|model_type) \S+ (is )?not (yet )?supported|unsupported model (architecture|type)|unknown RoPE scaling type'
       - '(please )?(upgrade|update) (to )?transformers|requires transformers ?>=|cannot import name .\w+(Config|ForCausalLM|ForConditionalGeneration|Processor). from .transformers'
       - 'assert "(factor|type)" in rope_scaling|cannot find model module|transformers implementation .*is not compatible with vllm|unknown model architecture'
       - 'text_config extracted from the model config does not have|architecture \S+ is not supported yet|has no SGLang implementation'
+      - {match: 'unrecognized configuration class', unless: 'for this kind of'}
+      - 'GGUF model with architecture|unknown gguf model_type|invalid ggml type|is not a valid GGMLQuantizationType'
     guesses:
       - 'no module named .transformers\.models\.|Config. object has no attribute|invalid type of HuggingFace (config|processor)|unrecognized (processing class|image processor)'
       - {match: 'KeyError: .(type|factor)[''"]', with: ['rope_scaling']}
 
   - id: transformers-too-new
-    cause: This vLLM relies on something that a later Transformers changed.
-    fix: Pin the Transformers of vLLM's time, such as `--set 'pip=["transformers==4.55.*"]'`, or set `resolve.as_of`.
+    cause: This vLLM, or the model's own code, relies on something that a later Transformers changed.
+    fix: Pin the Transformers of that time, such as `--set 'pip=["transformers==4.55.*"]'`, or set `resolve.as_of`.
     source: vLLM 0.10.1, vllm/transformers_utils/tokenizer.py
     example: "AttributeError: GPT2Tokenizer has no attribute all_special_tokens_extended"
     signs:
       - 'has no attribute .?all_special_tokens_extended|is already used by a transformers (config|model)'
       - 'AmbiguousGlobalPerLayerAttributeError|is a per-layer attribute and may vary|TokenizersBackend.? (object )?has no attribute'
       - 'rope_(scaling|parameters) should have a .rope_type. key|found conflicts between .rope_type'
+      - '.DynamicCache. (object )?has no attribute|has no attribute .(_extract_past_from_model_output|all_tied_weights_keys|_supports_sdpa)|_pad\(\) got an unexpected keyword argument .padding_side|cannot import name .(is_torch_fx_available|LossKwargs|AutoModelForVision2Seq|LlamaFlashAttention2)\b'
 
   - id: triton-kernels-missing
     cause: This vLLM needs Triton's triton_kernels package for MXFP4 weights, and the image has none.
@@ -116,7 +119,7 @@ rules:
     explains: [torch-abi-mismatch, cuda-runtime-major-mismatch]
 
   - id: cuda-runtime-major-mismatch
-    cause: A wheel was built for another major version of CUDA than the one in the image.
+    cause: A wheel was built for another version of CUDA than the one in the image.
     fix: >-
       Take `base`, `accelerator.version`, torch and vLLM from one CUDA major version. vLLM's default builds use
       CUDA 13 from 0.20; the recipe vllm-openai-cu12 stays on CUDA 12.
@@ -127,6 +130,7 @@ rules:
       - 'failed to open libnvrtc|the detected CUDA version .* mismatches the version'
       - 'pytorch and torchaudio were compiled with different CUDA'
       - 'libcudart\.so\.\d+.*(no such file|not found)|compiled with different CUDA major|installed CUDA version .* does not match the version torch'
+      - 'CUDA setup failed despite|libbitsandbytes_cuda\d+\S* (not found|cannot open)|undefined symbol: (__nvJitLink|cublas\w+|cuda[A-Z]\w+|cupti\w+)|CUDA compiler and CUDA toolkit headers are incompatible'
 
   - id: ipex-missing
     cause: This vLLM for x86 processors calls Intel's extension for chunked prefill, and the image has none.
@@ -227,6 +231,7 @@ rules:
     signs:
       - 'vllm/_\w*C\S*\.so\S* undefined symbol: _Z(\d|N4vllm)'
       - 'could not run ._\w*C\w*::\w+. with arguments'
+      - '_\w*C::\w+\(\) (expected|is missing)|\[sgl_kernel\] CRITICAL|could not load any common_ops|requires the CUDA flash attention extensions'
     guesses: ['_OpNamespace. .?\w+.? object has no attribute|operator \w+::\w+ does not exist']
     explains: [torch-abi-mismatch]
 
@@ -236,7 +241,9 @@ rules:
     survivable: true
     source: NumPy 2, its own message
     example: "ValueError: numpy.dtype size changed, may indicate binary incompatibility."
-    signs: ['numpy\.\w+ size changed|numpy\.\w*core\.multiarray failed to import|RuntimeError: numpy is not available|numba needs numpy']
+    signs:
+      - 'numpy\.\w+ size changed|numpy\.\w*core\.multiarray failed to import|RuntimeError: numpy is not available|numba needs numpy'
+      - '_ARRAY_API not found|was removed in the NumPy 2|module .numpy. has no attribute|no module named .numpy\.(_core|lib\.function_base)'
     hints: ['compiled using NumPy 1\.x cannot be run']
 
   - id: python-version-unsupported
@@ -245,7 +252,9 @@ rules:
     source: pip, its own message
     example: "ERROR: Package 'vllm' requires a different Python: 3.9.18 not in '<3.14,>=3.10'"
     signs: ['requires a different python']
-    guesses: ['unsupported operand type\(s\) for \|: |.type. object is not subscriptable|cannot import name .* from .(typing|enum|collections)[''"]']
+    guesses:
+      - 'unsupported operand type\(s\) for \|: |.type. object is not subscriptable|cannot import name .* from .(typing|enum|collections)[''"]'
+      - '__firstlineno__|no module named .(distutils|imp|cgi|audioop|tomllib)[^\w.]|has no attribute .ImpImporter|SyntaxError: (invalid syntax|f-string|future feature)|compiled for python \d|only versions? >=3'
 
   - id: shared-library-missing
     cause: A program needs a system library that the image lacks, or that is not on its search path.
@@ -267,6 +276,7 @@ rules:
       - 'undefined symbol|version \S+ not found|is required for a normal functioning|version \S+ does not match|could not import module|failed to import transformers'
       - '(Tokenizer\w*|Processor\w*)\W* (object )?has no attribute|ImportError: .*(version|>=|upgrade)|expected at most \d+ argument'
       - 'descriptors cannot (not )?be created directly|duplicate template name|tried to register an operator|PydanticImportError'
+      - 'name .Extension. is not defined|ContextualVersionConflict|VersionConflict|requires \S+ ?(>=|==|<) ?\d|is installed with version|found an incompatible version|PydanticUserError|PydanticSchemaGenerationError|infer_schema\(func\)|protobuf.*(gencode|version)'
 
   - id: python-package-missing
     cause: A Python package that this model or feature needs is not in the image.
@@ -276,3 +286,4 @@ rules:
     guesses:
       - 'no module named|PackageNotFoundError|no package metadata was found|packages that were not found in your environment'
       - 'please install|pip install|requires the \S+ library|\S is not installed'
+      - 'requires installation of|package is not (available|found)|requires .?(accelerate|bitsandbytes)|but .hf_transfer. package|need to install|package \S+ seems to be not installed|DistributionNotFound'

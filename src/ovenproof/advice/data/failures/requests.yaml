@@ -1,7 +1,7 @@
 title: Answering requests
 rules:
   - id: garbage-output
-    cause: The model answers with one repeated character, the mark of NaN values, most often from float16 overflowing.
+    cause: The model answers with one repeated character or a jumble of tokens, the mark of NaN values, most often from float16 overflowing.
     fix: Try `--set serve.args.dtype=bfloat16`, then `--set serve.args.kv-cache-dtype=auto`, then another attention backend.
     source: https://github.com/vllm-project/vllm/issues/8283
     example: "answer: '!!!!!!!!!!!!!!!!'"
@@ -9,6 +9,7 @@ rules:
       - {match: '(text|content|output|answer\w*|response|completion|generated|reasoning|assistant)\b.*!{8}', unless: '!{8} \w.* !{8}'}
       - 'probability tensor contains either|out of range float values are not JSON compliant'
       - '^probe: \S+ FAILED: the answer repeats'
+      - '\bprobe: \S+ FAILED: (the answer is a jumble|.* are not finite numbers|a vector is all zeros)'
     hints: ['^\W*!{12,}\W*$']
     explains: [reasoning-used-all-tokens]
 
@@ -38,18 +39,21 @@ rules:
       - 'harmony.*(pars\w+ (error|fail)|unexpected token)|unexpected token \d+ while expecting'
 
   - id: no-chat-template
-    cause: A chat request reached a model that has no chat template, as base models do not.
+    cause: A chat request reached a model that has no chat template. It is a base model, or a chat model that has lost its template.
     fix: >-
-      Use an instruct model, or name a template with the flag chat-template in `serve.args`. To test a base model
-      over completions alone, `--set serve.smoke.chat=false`.
+      Send a base model's requests to /v1/completions, as `smoke` does by itself. For a chat model, run `fetch` again, or name a
+      template with the flag chat-template in `serve.args`.
     confirmed: true
     source: https://github.com/vllm-project/vllm/issues/7978
     survivable: true
     example: "ValueError: Cannot use chat template functions because tokenizer.chat_template is not set"
     signs:
-      - 'default chat template is no longer allowed|must provide a chat template|chat_template is not set|ChatTemplateResolutionError'
-      - 'error.*(does not have a|no|missing) chat.template'
-      - 'no chat template (is )?(set|defined|found|provided)|chat.template.* (is required|not (found|defined))'
+      # The smoke test provokes this error in a base model, so in its log only its own word counts.
+      - match: 'default chat template is no longer allowed|must provide a chat template|chat_template is not set|ChatTemplateResolutionError'
+        without: &smoke_failed '\bprobe: \S+ FAILED'
+      - match: 'error.*(does not have a|no|missing) chat.template|no chat template (is )?(set|defined|found|provided)|chat.template.* (is required|not (found|defined))'
+        without: *smoke_failed
+      - '\bprobe: \S+ FAILED: \S+ gave HTTP .*((default|provide a|no) chat template|chat_template is not set)'
 
   - id: served-model-name-mismatch
     cause: The request names a model that the server does not serve under that name.
@@ -78,13 +82,16 @@ rules:
       - 'requested URL could not be retrieved|X-Squid-Error|tinyproxy was unable|\bERR_(ACCESS_DENIED|CONNECT_FAIL)\b'
       - match: 'ProxyError|from proxy after CONNECT|407 proxy authentication|server: squid|via: .*squid'
         with: ['(localhost|127\.0\.0\.1|0\.0\.0\.0)\b.*(/v1/|/health)']
+      - 'res=<Response \[(403|407|50[234])\]>'
 
   - id: chat-template-error
     cause: The model's chat template refused the messages, or has a mistake in it.
     fix: Send the roles in the order that the line asks for, or name another template with the flag chat-template in `serve.args`.
     source: Jinja, its own message
     example: "jinja2.exceptions.TemplateError: Conversation roles must alternate user/assistant/user/assistant/..."
-    guesses: ['jinja2\.exceptions\.|TemplateError|roles must alternate']
+    guesses:
+      - 'jinja2\.exceptions\.|TemplateError|roles must alternate'
+      - 'system (role|message).*(not supported|must be at the beginning)|no user query found|expected last role|unexpected (message )?role|invalid role|cannot set .(add_generation_prompt|continue_final_message)|only user and assistant roles|while applying chat template'
 
   - id: request-too-large
     cause: A request has more tokens or images than the server was started to accept.
@@ -95,6 +102,7 @@ rules:
     guesses:
       - 'longer than the (maximum model length|model.s context)|maximum context length is|max_tokens. (is too large|must be at least)'
       - 'at most \d+ \w+\(s\) may be provided|exceeds the (available context|pre-allocated encoder cache|maximum allowed length)'
+      - 'max_(completion_)?tokens.? (must be at least|is too large)|context length is only|is too long and exceeds|exceeds the model.s maximum context|(input|prompt).* (exceeds|longer than) .*(length|limit)|maximum file size exceeded|ContextWindowExceeded'
 
   - id: structured-output-failed
     cause: The library that holds answers to a JSON schema or grammar could not handle this one, or this tokenizer.
@@ -109,7 +117,61 @@ rules:
     vague: true
     source: https://github.com/vllm-project/vllm/issues/20025
     example: "ERROR 07-03 11:30:24 [mistral_tool_parser.py:365] Error trying to handle streaming tool call."
-    signs: ['error (trying to handle streaming|in extracting) tool call|tool_parser\.py:\d+\] \S*JSONDecodeError']
+    signs:
+      - 'error (trying to handle streaming|in extracting) tool call|tool_parser\.py:\d+\] \S*JSONDecodeError'
+      - '\bprobe: \S+ FAILED: (the call came back as text|the call.s arguments are not)'
+
+  - id: media-unreadable
+    cause: The server could not fetch or decode a picture, sound or video that the request names.
+    fix: Send it inside the request, as a base64 data URL in a common format. For a local file, mount its folder and name it in the flag allowed-local-media-path.
+    source: vLLM 0.35.0, vllm/multimodal/media/connector.py
+    example: "PIL.UnidentifiedImageError: cannot identify image file"
+    survivable: true
+    signs:
+      - 'cannot identify image file|failed to load image: |image file is truncated|without .?--allowed-local-media-path|must be a subpath of|URL must be (either a|from one of)'
+      - 'invalid or unsupported audio|no audio found in the|could not open video|LibsndfileError|invalid base64-encoded'
+
+  - id: media-placeholders-mismatch
+    cause: The prompt has more or fewer places for pictures or sounds than the model's processor made for the request.
+    fix: >-
+      Send media through the chat route, write no placeholder tokens by hand, and keep the model's own chat template. If you
+      do all that, try the Transformers that this release was made with, or a newer release.
+    source: https://github.com/vllm-project/vllm/issues/19070
+    example: "ValueError: Attempted to assign 119 = 119 multimodal tokens to 120 placeholders"
+    signs:
+      - 'attempted to assign .* placeholders|expected there to be \d+ prompt (updates|placeholders)|failed to apply prompt replacement|(image|video|audio) features and \w+ tokens do not match|mismatch in .\w+. token count|more .* placeholders in input prompt'
+
+  - id: api-key-wrong
+    cause: The server was started with an API key, and the request has none or another.
+    fix: "Send the header `Authorization: Bearer KEY`, with the server's key."
+    confirmed: true
+    source: vLLM 0.35.0, vllm/entrypoints/serve/middleware/authenticate.py
+    example: "openai.AuthenticationError: Error code: 401 - {'error': 'Unauthorized'}"
+    guesses: ['AuthenticationError|gave HTTP 401|.error.: ?.unauthorized|/v1/\S+ HTTP/1\.1" 401']
+
+  - id: route-not-offered
+    cause: The request went to a path that this server does not have.
+    fix: Check that the client's base URL ends in /v1, once, and that the server's log lists this route at its start.
+    source: https://github.com/vllm-project/vllm/issues/19047
+    example: "openai.NotFoundError: Error code: 404 - {'detail': 'Not Found'}"
+    guesses: ['.detail.: ?.(not found|method not allowed)|initial test run failed.*not found|/v1/\S+ HTTP/1\.1" 40[45]|404 client error.*/v1/']
+
+  - id: server-not-listening
+    cause: Nothing listens at the address that the client used. The server has not started, has died, or listens elsewhere.
+    fix: Diagnose the server's own log, and wait until /health answers. From another container or machine, localhost is not the server's host.
+    source: https://github.com/sgl-project/sglang/issues/100
+    example: "requests.exceptions.ConnectionError: HTTPConnectionPool(host='localhost', port=8000): [Errno 111] Connection refused"
+    guesses:
+      - {match: 'errno 111\]|APIConnectionError|ClientConnectorError|all connection attempts failed|curl: \(7\)', unless: '\bprobe: '}
+
+  - id: request-invalid
+    cause: The server refused a field of the request. Its value or shape is wrong, or this release does not know it.
+    fix: Correct or leave out the field that the line names. The server's /docs page lists those that it takes.
+    source: vLLM 0.35.0, vllm/sampling_params.py
+    example: "openai.BadRequestError: Error code: 400 - {'message': 'top_p must be in (0, 1], got 0.0.'}"
+    guesses:
+      - '\b(temperature|top_[pk]|min_p|\w+_penalty|(prompt_|top_)?logprobs|best_of|logit_bias)\W* (must|should|can only|has to)|greater than max allowed|prompt cannot be empty|is out of vocabulary|stream options can only'
+      - '.loc.: [(\[].body.|validation errors? for \w+Request|(BadRequest|code: 4(00|22)).*(extra inputs|field required|input should be|extra_forbidden)'
 
   - id: smoke-check-failed
     cause: The server started, and then failed this check of the smoke test.

@@ -44,7 +44,9 @@ rules:
     vague: true
     source: https://github.com/logikon-ai/cot-eval/issues/62
     example: "TimeoutError: No heartbeat received from MQLLMEngine"
-    signs: ['no heartbeat received from|engine iteration timed out|watchdog timeout \(|RayChannelTimeoutError|detokenizer.*health check failed|health check failed.*detokenizer']
+    signs:
+      - 'no heartbeat received from|engine iteration timed out|watchdog timeout \(|RayChannelTimeoutError|detokenizer.*health check failed|health check failed.*detokenizer'
+      - 'probe: \S+ FAILED: no whole answer came'
 
   - id: engine-bug
     cause: The server's own code met a case that it does not handle. That is most likely a bug, which the model or a setting brings out.
@@ -59,4 +61,5 @@ rules:
       - 'TypeError|AttributeError|RecursionError|IndexError|index \S+ is out of (bounds|range)|UnboundLocalError|NameError|.NoneType. object|values to unpack|arg is an empty sequence|object has no attribute'
       - 'shape .* is invalid for input|size of tensor .* must match|shapes cannot be multiplied|sizes of tensors must match|shape mismatch|on the same device'
       - 'view size is not compatible|(must|expected \S+ to) be contiguous|negative dimension|could not broadcast|dimension out of range|changed size during iteration'
-      - 'must be Tensor, not|attempted to assign .* placeholders|KeyError: .[\w.]*layers\.\d+\.'
+      - 'must be Tensor, not|KeyError: .[\w.]*layers\.\d+\.'
+      - 'must have shape|expected .*(tensor|dimension|size|stride).* (but|got)|to be true, but got false|OverflowError|ZeroDivisionError.*modulo|memory leak'
