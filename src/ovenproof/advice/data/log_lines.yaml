@@ -62,6 +62,9 @@ aftermath:
   - '^probe: \S+ FAILED|HTTP/1\.1" 500|srun: error: .*[Ee]xit|(^|\s)Killed\s*$'
   - 'hit an exception|is already dead|Received sigquit from a child|CrashLoopBackOff|exited with (code|status) -?[1-9]|\bExit code: -?[1-9]'
   - 'Connection (closed|reset) by peer|BrokenPipeError|RuntimeError: (cancelled|Executor failed)|ChildFailedError|(ActorDied|RayActor)Error'
+  - 'pyxis: (.*failed with error code|failed to import docker|printing contents|couldn.t start|if the image has)|spank\S* (required plugin|plugin stack)'
+  - 'Error compiling objects for extension|command \S+ failed with exit (code|status)|Sub-process \S+ returned an error'
+  - 'error waiting for container|conmon \w+ <error>: Failed to create|RayTaskError|pulling container failed|Try "sbatch --help"'
 
 # The process or the build step that writes this is the one that failed.
 culprit:
@@ -79,7 +82,7 @@ harmless:
   - 'maximum context length is|Error in preprocessing prompt|VLLMValidationError'
   - 'default chat template is no longer allowed|chat_template is not set|ChatTemplateResolutionError'
   - '^#\d+ .*(importing cache manifest|failed to configure registry cache)|^#\d+ CANCELED'
-  - 'Ignore import error when loading'
+  - 'Ignore import error when loading|\s\sfatal: not a git repository|spank: \S+ Plugin file not found'
   - 'resource_tracker|KeyError: ./psm_|destroy_process_group\(\) was not called'
 
 # A step of a Python traceback.

@@ -20,7 +20,7 @@ rules:
     explains: [requirements-unsatisfiable, download-failed]
 
   - id: requirements-unsatisfiable
-    cause: No set of Python packages meets every requirement, or one of them is not on the index.
+    cause: No set of Python packages meets every requirement, or one of them is misspelt or not on the index.
     fix: >-
       Loosen or correct the pin that the resolver names under `pip`. If `resolve.as_of` hides a newer
       release, move it or use `--set resolve.as_of=null`. `resolve.exclude` leaves a dependency out.
@@ -33,6 +33,7 @@ rules:
       - 'ResolutionImpossible'
       - 'is not a supported wheel on this platform|doesn.t have a source distribution or wheel'
       - 'could not find a version that satisfies|have conflicting dependencies|no wheels with a matching|requirements are unsatisfiable|has inconsistent (version|name)|UnsatisfiableError|PackagesNotFoundError|resolution-too-deep'
+      - 'ERROR: invalid requirement'
 
   - id: build-out-of-memory
     cause: A compiler was killed, which nearly always means that the parallel jobs used up the memory.
@@ -80,7 +81,7 @@ rules:
     hints: ['(vllm|version).*\b0\.1\.dev\d+\+g', 'is shallow and may cause errors']
 
   - id: build-deps-missing
-    cause: The source is compiled without build isolation, and a tool that its build needs is missing or too old.
+    cause: The source is compiled without build isolation, and a tool that its build needs is missing or of the wrong version.
     fix: Name the tool under the source's `pip` or `apt`, or name the file that lists it under its `requirements`.
     confirmed: true
     source: https://github.com/flagos-ai/FlagScale/issues/1112
@@ -98,6 +99,7 @@ rules:
       - {match: 'CMake Error.*\(project\)', with: ['bin/ninja. .--version']}
       - 'cannot find command .git|\b(make|git|patch|cargo|rustc|protoc|pkg-config): (command )?not found|could not find git for clone|could not find .protoc|git executable not found'
       - 'invalid pyproject\.toml config|configuration error: .project\.|canonicalize_version\(\) got an unexpected|requires rustc \d|feature .edition20\d\d. is required'
+      - 'compatibility with CMake < [\d.]+ has been removed'
 
   - id: build-no-cuda-toolchain
     cause: The compile targets a GPU, but finds no CUDA or ROCm toolkit, or finds a torch built without one.
@@ -120,7 +122,7 @@ rules:
     explains: [jit-nvcc-missing]
 
   - id: nvcc-unsupported-arch
-    cause: This CUDA toolkit cannot compile for one of the architectures asked for. It is too old, or has dropped it.
+    cause: The toolkit or the source cannot be compiled for one of the GPU architectures asked for. It is too old, or has dropped it.
     fix: >-
       Name only the GPUs you have, such as `--set 'accelerator.archs=["8.0"]'`, or move `base` and
       `accelerator.version` to a CUDA that knows the GPU.
@@ -134,6 +136,7 @@ rules:
       - 'value .(sm|compute)_\w+. is not defined for option'
       - 'CUDA [\d.]+ or higher is required for compute capability'
       - 'unsupported (CUDA|GPU) arch\w* \(?\d|no supported CUDA architectures|unsupported \.target .sm_'
+      - 'error: (instruction not supported on this GPU|invalid target ID .gfx|unsupported HIP gpu architecture)|needs target feature|none of the detected ROCm architectures'
     guesses: ['requires \.target sm_\d+|not supported on \.target']
 
   - id: def-post-runs-under-sh
@@ -173,7 +176,10 @@ rules:
       - 'error sending request for url|dial tcp.*(no such host|i/o timeout)'
       - 'pinging (docker|container) registry|TLS handshake timeout|request canceled while waiting for connection|HTTP response to HTTPS client|proxyconnect tcp|dial tcp.*(unreachable|refused|misbehaving|name resolution)|x509: certificate'
       - '(pull|blob|layer|conveyor|registry).*(unexpected EOF|connection reset by peer|stream error|context deadline exceeded|\b50[234] )|unable to resolve host address|each download failed|gnutls_handshake|GnuTLS recv error|CondaHTTPError|failed to download .\w|IncompleteRead\('
-    guesses: ['urlopen error|HTTP error 40[34] while getting|ERROR 40[34]: |HTTP Error 40[34]']
+      - 'Client\.Timeout exceeded|Get "?https://\S+/v2/\S* .*(EOF|timeout|deadline|reset|refused)|could not install packages .*(max retries|connection)'
+    guesses:
+      - 'urlopen error|HTTP error 40[34] while getting|ERROR 40[34]: |HTTP Error 40[34]'
+      - 'Read timed out|ConnectionResetError.*(download|pip)|ProtocolError.*connection broken|unexpected status(?: code)?:? (from \w+ request.*)?5\d\d|received unexpected HTTP status|error pulling image configuration|blob upload (unknown|invalid)|filesystem layer verification failed'
     explains: [requirements-unsatisfiable]
 
   - id: builder-lacks-heredocs
@@ -255,6 +261,7 @@ rules:
     guesses:
       - '(failed to parse|parse error).*dockerfile|dockerfile parse error|base name .* should not be blank|failed to parse stage name|no build stage in current|no FROM statement|target stage \S+ could not be found'
       - 'invalid header keyword|(parse|parsing) (the )?def(file|inition)|no bootstrap specification|invalid (section|build source)|unable to build from'
+      - 'duplicate bootstrap|bootstrap (agent|module|type).*(unknown|unrecognized|not)|dockerfile.* cannot be empty|file with no instructions|requires (at least|exactly) \w+ arguments?.*(COPY|FROM|ARG)|(COPY|FROM|ENV|ARG) requires|failed to process .*(substitution|unexpected end)|circular dependency detected on stage'
 
   - id: checksum-mismatch
     cause: A download is not the file that its checksum names. It is damaged, or has been replaced.

@@ -26,7 +26,7 @@ rules:
     example: "sbatch: error: Batch job submission failed: Unable to contact slurm controller (connect failure)"
     signs:
       - 'unable to contact slurm controller|socket timed out on send/recv|zero bytes were transmitted|invalid job credential|protocol authentication error|munge (en|de)code failed|error writing script/environment'
-      - 'task launch for \S+ failed|(container_[gp]_join|_forkexec_slurmstepd).*failed|error: .*(\bprolog\b.*(fail|hung)|plugin file not found|couldn.t load specified plugin|res_nsearch)|could not establish a configuration source'
+      - 'task launch for \S+ failed|(container_[gp]_join|_forkexec_slurmstepd).*failed|error: .*(\bprolog\b.*(fail|hung)|couldn.t load specified plugin|res_nsearch)|could not establish a configuration source'
       - 'execve\(\): \S+/slurm_script: no such file|application launch failed|unable to confirm allocation|srun: error: (node failure|io_init_msg|timed out waiting for job step)'
     guesses: ['slurm(stepd|d|ctld)\S*: (error|fatal): .*(cgroup|plugin|spank|slurm\.conf)']
     explains: [job-refused, executable-not-found]

@@ -21,7 +21,9 @@ rules:
     confirmed: true
     source: errno(3), ENOSPC
     example: "OSError: [Errno 28] No space left on device"
-    signs: ['no space left on device|don.t have enough free space in']
+    signs:
+      - 'no space left on device|don.t have enough free space in'
+      - 'not enough (free )?(disk )?space|insufficient (disk )?space|errno 28\b|\bENOSPC\b|low on resource: ephemeral'
 
   - id: disk-quota-exceeded
     cause: A quota of bytes or files is used up, most often the home folder's, by a cache.
@@ -119,6 +121,7 @@ rules:
     signs:
       - {match: 'xattr metadata|l?(set|list|get)xattr\b.*(not supported|not permitted|denied|no such|invalid)|unpack entry: .*(not supported|not permitted|denied|invalid argument)', unless: 'ignoring'}
       - 'is not supported over \w|backing file system is unsupported|kernel does not support overlay|graphdriver: driver not supported|(creating|mount\w*) (rootfs component \S*)?overlay.*(invalid argument|not permitted|denied)'
+      - 'failed to create (opaque )?ovlfs whiteout|overlay.*(upper|lower)\w* (dir|fs|filesystem).*(incompatible|not support)'
     explains: [fakeroot-unavailable]
 
   - id: sif-unpack-failed
@@ -253,7 +256,8 @@ rules:
       - 'failed to solve: \S+: \S+: not found|failed to (pull|fetch oauth token|authorize)'
       - 'short-name .* did not resolve|error response from daemon: no such image'
       - 'failed to solve.*\S:[\w.-]+: not found|initializing source docker://.*(denied|unauthorized|not found|40[134])|no basic auth credentials|error getting credentials|unable to retrieve auth token|NAME_UNKNOWN'
-      - 'FATAL.*\b(UNAUTHORIZED|DENIED): |image does not exist in the library|image not known|error response from daemon: .*(: denied|unauthorized)|repository does not exist|pyxis: failed to import docker image'
+      - 'FATAL.*\b(UNAUTHORIZED|DENIED): |image does not exist in the library|image not known|error response from daemon: .*(: denied|unauthorized)|repository does not exist'
+      - 'short-name resolution enforced'
 
   - id: wrong-cpu-architecture
     cause: The image or a program in it is for another kind of CPU, such as x86-64 on the arm64 host of a GH200.
@@ -268,8 +272,8 @@ rules:
     explains: [image-not-pulled]
 
   - id: sif-unreadable
-    cause: The runtime cannot open the SIF. The path is wrong, or the copy is cut short or damaged.
-    fix: Check the path, and compare the file's `sha256sum` with the original's. Copy it again if they differ.
+    cause: The runtime cannot open the SIF. The path is wrong, the copy is cut short or damaged, or this runtime cannot read its compression or encryption.
+    fix: Check the path, and compare the file's `sha256sum` with the original's. Copy it again if they differ; if not, use a newer runtime.
     vague: true
     source: https://github.com/apptainer/apptainer/issues/952
     example: "FATAL:   could not open image /images/vllm.sif: image format not recognized"
@@ -277,6 +281,8 @@ rules:
       - 'could not open image|image format not recognized|wrong trying to read the squashfs|bad superblock for squashfs'
       - 'failed to mount squashfs|while mounting image .*squashfuse\S* exited|SIF image .*corrupted'
       - 'SIF.*(invalid|bad) magic|squashfs.*(corrupt|input/output error)|failed to (open|load) (SIF|container) |image file \S+ (is not|does not)'
+      - 'squashfuse\S* failed to mount|fuse_ll exited with status|kernel reported a bad superblock|uses \w+ compression'
+      - 'unknown image format|image path \S+ doesn.t exist'
 
   - id: mount-source-missing
     cause: A folder or file that is to be mounted does not exist on the host that runs the container, or is a folder in place of a file.
@@ -287,6 +293,7 @@ rules:
     signs:
       - 'bind source path does not exist|mount source \S+ doesn.t exist|error: statfs \S+ no such file|while creating mount source path'
       - 'container creation failed: open \S+ no such file|mounts denied|error gathering device information|mount a directory onto a file|error: stat /dev/\S+ no such file|unable to add \S+ to mount list'
+    guesses: ['invalid mount config|error mounting .* to rootfs|while mounting .*no such file']
 
   - id: executable-not-found
     cause: The command is not in the image, or its folder is not on PATH.
@@ -303,6 +310,7 @@ rules:
       - '(\benv|sh|line \d+|failed to run command):? \S*\b(vllm|sglang|llama-server|python[\d.]*)\W+no such file'
       - 'no such file or directory: .(\S*/)?(vllm|sglang|llama-server|python[\d.]*)[''"]\s*$|bad interpreter'
       - 'cannot be started in this image'
+      - 'failed to execute: \S+ no such file|\b(docker|podman|apptainer|singularity|nvidia-smi|ray): (command )?not found|no command (or entrypoint )?(specified|provided)'
     guesses: ['command not found|: \d+: \S+: not found|exit (code|status):? 127\b|: line \d+: \S+: no such file|binary (was )?not found']
 
   - id: process-limit-reached
@@ -314,6 +322,7 @@ rules:
     signs:
       - 'too many open files|can.t start new thread|pthread_create failed|thread creation failed|failed to spawn thread'
       - 'fork: (retry: )?resource temporarily unavailable|ibv_(reg_mr|create_\w+)\w* failed.*cannot allocate memory'
+      - 'runtime/cgo: pthread|blas_thread_init|ThreadPoolBuildError'
 
   - id: compile-cache-damaged
     cause: A cache of compiled kernels is damaged, was made for another model, or was changed by another process, as happens on a shared file system.
@@ -341,3 +350,4 @@ rules:
     guesses:
       - match: 'FileNotFoundError|NotADirectoryError|IsADirectoryError|can.t open file|errno 2\] no such file'
         unless: '/psm_|\.so\b'
+      - 'failed to create build parent dir.*no such file'

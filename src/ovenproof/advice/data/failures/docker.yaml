@@ -41,11 +41,12 @@ rules:
     explains: [fakeroot-unavailable]
 
   - id: rootless-session-missing
-    cause: Podman without root keeps its state under /run/user, which exists only in a login session. A Slurm job or `su` has none.
+    cause: Podman and Enroot without root keep their state under /run/user, which exists only in a login session. A Slurm job or `su` has none.
     fix: Run `loginctl enable-linger`, or point XDG_RUNTIME_DIR at a local folder of your own. Pass Podman --cgroup-manager=cgroupfs.
     source: Podman 4.3, its own messages
     example: 'Error: XDG_RUNTIME_DIR directory "/run/user/1042" is not owned by the current user'
-    guesses: ['XDG_RUNTIME_DIR|/run/user/\d+|sd-bus call|connect to (user scope )?d?bus|no systemd user session|cannot re-exec process|pause process']
+    guesses: ['XDG_RUNTIME_DIR|/run/user/\d+|sd-bus call: (permission|interactive|access|transport|process)|connect to (user scope )?d?bus|no systemd user session|cannot re-exec process|pause process']
+    signs: ['(mkdir|cannot create|creating|stat).*/run/user/\d+\S* (permission denied|no such file)']
 
   - id: container-storage-damaged
     cause: The container tool's own store of images and locks is inconsistent, as after a crash, a full disk or a change of its settings.
@@ -66,6 +67,21 @@ rules:
     example: 'docker: Error response from daemon: Conflict. The container name "/vllm" is already in use by container "3f2a".'
     signs: ['name \S+ is already in use by|instance \S+ already exists']
 
+  - id: container-missing
+    cause: No running container has this name. It has exited, was never started, or belongs to another user or node.
+    fix: Look for it with `docker ps -a` or `podman ps -a`, as the user who started it. If it has exited, diagnose its own log.
+    source: https://github.com/NVIDIA/pyxis/issues/172
+    example: "Error: no such container vllm"
+    guesses: ['no such container|no container with name|container with name \S+ does not exist|container \S+ is (not running|restarting)|no instance found with name|exec sessions on running containers']
+
+  - id: terminal-missing
+    cause: The container was asked for a terminal, and a job or a script has none.
+    fix: Leave -t out of `docker run` or `docker exec`.
+    confirmed: true
+    source: Docker's client, its own message
+    example: "the input device is not a TTY"
+    signs: ['input device is not a TTY|cannot enable tty mode on non tty input|stdin is not a terminal']
+
   - id: container-network-failed
     cause: The container tool could not set up its own network on this host, most often because of the firewall's tools or kernel modules.
     fix: Restart the daemon after a change of the firewall. To do without that network, use the host's, as `build --host-network` does.
@@ -73,6 +89,7 @@ rules:
     example: "Error: netavark: iptables: No chain/target/match by that name."
     guesses:
       - 'netavark|iptables|nftables|\bCNI\b|failed to (create endpoint|set up container networking)|programming external connectivity|non-overlapping IPv4|slirp4netns|pasta failed|/dev/net/tun'
+      - 'network \S+ (not found|declared as external)|unable to find network with name'
 
   - id: tool-option-refused
     cause: The container tool does not accept its command line. It is too old for an option, or a name or mount is misspelt.
@@ -95,4 +112,5 @@ rules:
       - '"(docker-)?(runc|crun|conmon)": executable file not found|OCI runtime \S+ not found|could not find a working conmon|unable to retrieve OCI runtime error|crun: unknown version'
       - '(OCI runtime|\bcrun|\brunc\b|error response from daemon).*(cgroup|seccomp|\bbpf|apparmor|sysctl|keyring|rlimit|pivot.root|setns|child.s pid|mounting \W*(proc|sysfs|devpts)|mount .(proc|sysfs|devpts)|not implemented)'
       - 'seccomp filter failed'
+    guesses: ['sd-bus call|error reading container \(probably exited\)|container create failed \(no logs|failed to (start|create) shim: |shim.*ttrpc: closed']
     explains: [executable-not-found]

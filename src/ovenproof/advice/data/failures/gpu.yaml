@@ -14,7 +14,7 @@ rules:
       - 'failed to initialize NVML: unknown|NVMLError_(DriverNotLoaded|LibraryNotFound)|nvml error: driver not loaded'
       - 'could not select device driver|unresolvable CDI devices|unknown or invalid runtime name: nvidia|failed to discover GPU vendor'
       - 'couldn.t communicate with the NVIDIA driver|\b0 active drivers'
-      - 'no (NVIDIA )?GPUs? (were |was )?(found|detected)|CUDA_ERROR_NO_DEVICE|ProcessGroupNCCL is only supported with GPUs|nvidia-container-cli: (initialization|device|detection) error'
+      - 'no (NVIDIA )?GPUs? (were |was )?(found|detected)|CUDA_ERROR_NO_DEVICE|ProcessGroupNCCL is only supported with GPUs|nvidia-container-cli: (initialization|detection) error'
       - 'CUDA (driver initialization failed|unknown error)|torch not compiled with CUDA enabled|libcuda\.so\.1: file too short|couldn.t find libnvidia-ml'
       - match: '\bNotImplementedError\s*$'
         with: ['no platform detected']
@@ -288,6 +288,7 @@ rules:
       - 'flash.?(attention|attn|infer|mla)\S* (\w+ )?(only supports|does not support|requires (GPUs|sm|compute)|is only supported)'
       - 'head.(size|dim\w*):? \d+ (is )?not supported|unsupported head.(size|dim)|this flash attention build does not support|unsupported FA version'
       - 'no valid (\w+ )?MLA prefill backend|invalid attention backend for|only support headdim|headdim.* (multiple of|not support)'
+      - 'cannot use flash\S* backend'
 
   - id: kernel-needs-more-shared-memory
     cause: A Triton kernel is tuned for a larger GPU, and asks for more on-chip memory than this one has. It is not /dev/shm.

@@ -58,6 +58,7 @@ rules:
     signs:
       - 'address already in use|\bEADDRINUSE\b|port is already allocated|port \d+ is already in use'
       - 'port \d+ is (used by|in use|occupied|not available)|errno:? 98\b'
+      - 'ports are not available|bind: address already|couldn.t bind (to )?HTTP server socket'
 
   - id: socket-path-too-long
     cause: A Unix socket's path may have 107 bytes, and the temporary folder's name makes it longer.
@@ -121,6 +122,13 @@ rules:
       - '429 client error|too many requests for url|50[0234] server error.*huggingface|error while downloading.*hf_transfer'
     explains: [download-failed, model-path-not-visible]
 
+  - id: object-storage-unreadable
+    cause: The server streams its weights from an object store such as S3, and could not read them there.
+    fix: Check the bucket's address, and pass the store's endpoint, region and credentials into the container. Or copy the model to a folder.
+    source: https://github.com/run-ai/runai-model-streamer/issues/55
+    example: "botocore.exceptions.NoCredentialsError: Unable to locate credentials"
+    guesses: ['botocore\.exceptions|unable to locate credentials|NoSuch(Bucket|Key)|runai.*(error|failed|could not)|file access error|to load a model from object storage']
+
   - id: path-not-mounted
     cause: A flag names a file that the container cannot see, such as an adapter or a chat template.
     fix: Name an adapter under serve.adapters, and any other file under serve.mounts. They are then mounted for you.
@@ -130,6 +138,7 @@ rules:
     signs:
       - 'no such file or directory.*adapter_(config|model)\.|no adapter found for|can.t find .adapter_config|LoRAAdapterNotFoundError|doesn.t contain tensors'
       - 'supplied chat template .*(looks like a file path|appears path-like)|config file .*does not exist'
+    guesses: ['chat.template.*(no such file|does not exist)']
     explains: [model-path-not-visible]
 
   - id: model-path-not-visible
@@ -147,6 +156,7 @@ rules:
       - 'can.t load (the )?(tokenizer|config|model|weights) for|(model|checkpoint) (path|dir\w*|folder).* (does not exist|not found)|no (model )?(weights|safetensors)( files?)? found'
       - 'failed to open GGUF file'
       - 'can.t load (image processor|feature extractor|processor) for|no such file or directory.*(tokenizer\.(json|model)|\.gguf|pytorch_model\S*\.bin)'
+      - 'could not find \S+\.(safetensors|pth|bin|gguf)\b|is not a directory containing|model file not found|ValueError: (model )?path \S+ (not found|does not exist)|can.t find weights for'
 
   - id: weights-corrupt
     cause: A file of weights is cut short, or is a Git LFS pointer in place of the data.
@@ -192,4 +202,6 @@ rules:
     confirmed: true
     source: vLLM, docs/usage/troubleshooting.md
     example: "RuntimeError: Cannot re-initialize CUDA in forked subprocess."
-    signs: ['re-initialize (CUDA|XPU|NPU) in forked|start a new process before the|daemonic processes are not allowed']
+    signs:
+      - 're-initialize (CUDA|XPU|NPU) in forked|start a new process before the|daemonic processes are not allowed'
+      - 'context has already been set|cannot pickle .*(spawn|process)'

@@ -59,6 +59,7 @@ rules:
       - 'free memory on device.* less than|less than desired GPU memory utilization'
       - 'error in memory profiling|devices?(\(s\))? (is/are|are|is) busy or unavailable'
       - 'memory capacity is unbalanced|occupied by other processes|cudaErrorDevicesUnavailable'
+      - 'GPU \d+ is (already )?in use|CUDA_ERROR_DEVICE_UNAVAILABLE'
 
   - id: host-out-of-memory
     cause: The machine or the job ran out of main memory.
@@ -91,7 +92,7 @@ rules:
       - '(experts|heads|hidden.size|intermediate.size|groups)\b.* (be|not) (evenly )?divisible by.*(ep.size|dcp|parallel|shard)|assert \S+ % \S*(tp|ep)_size'
 
   - id: tp-exceeds-visible-gpus
-    cause: The parallel sizes multiply to more GPUs than the container can see.
+    cause: The parallel sizes, or the container's options, ask for more GPUs than are there.
     fix: Ask the scheduler for that many, and check CUDA_VISIBLE_DEVICES, or try `--set serve.args.tensor-parallel-size=1`.
     source: https://github.com/vllm-project/vllm/issues/15217
     example: "ValueError: World size (4) is larger than the number of available GPUs (2) in this node."
@@ -102,6 +103,7 @@ rules:
       - 'max local gpu count|device >= 0 && device < num_gpus|no available node types can fulfill.*GPU|duplicate GPU detected'
       - '(insufficient|not enough) GPUs|more GPUs than (are )?available|current node has no GPU available|invalid device id\b'
       - 'ray does not allocate any GPUs|(gpu|device) (id|index) \d+ is (not valid|out of range)|invalid device index|no (GPU|CUDA) resources? (is |are )?available'
+      - 'nvidia-container-cli: device error|requested \d+ GPUs, but|insufficient nvidia\.com/gpu'
 
   - id: shm-too-small
     cause: Parallel workers talk through /dev/shm, and the container's is too small.
@@ -141,6 +143,7 @@ rules:
       - 'watchdog caught collective operation timeout|NCCL.*watchdog got stuck|timeout at NCCL work'
       - 'timed out waiting \d+ms for (recv|send) operation'
       - 'RPC call to \w+ timed out|collective (operation )?time(d )?out|ProcessGroupNCCL.*(timed out|timeout|hang)'
+      - 'waitForInput: poll for socket|application timeout caused pair closure'
     hints: ['no available (shared memory broadcast )?block found']
 
   - id: engine-start-timeout

@@ -9,7 +9,9 @@ rules:
     source: vLLM 0.35.0, vllm/config/model.py
     example: "Value error, User-specified max_model_len (8192) is greater than the derived max_model_len (max_position_embeddings=2048)."
     survivable: true
-    signs: ['greater than the derived (max_model_len|context_length)']
+    signs:
+      - 'greater than the derived (max_model_len|context_length)'
+      - 'max_model_len \(?\d+\)? (is greater|exceeds) .*position'
 
   - id: hf-repo-not-found
     cause: Hugging Face has no such model, revision or file, or hides it from this token.
@@ -40,6 +42,8 @@ rules:
     signs:
       - 'unrecognized configuration class .* for this kind of|is not a multimodal model|model does not support (generation|pooling|[\w ()]+ API|.--(runner|convert)|the .\w+. task)'
       - 'is only (supported|enabled) for .?(generat|pooling|embed|num_labels)|unsupported task: |(embedding|score|rerank) API (is )?disabled'
+      - 'object has no attribute .(pooler|compute_logits)\b|has no attribute .generate[^_\w]|is not compatible with .\.generate|unknown part type: image|only supports? text (input|content)|image input is not supported'
+      - 'invalid task .\w|limit_mm_per_prompt.? is only supported for multimodal'
 
   - id: draft-model-mismatch
     cause: The draft model for speculative decoding does not belong to this model, or to this method.
@@ -73,6 +77,7 @@ rules:
       - 'could not find tiktoken\.model|converting from (tiktoken|SentencePiece).* failed|mistral tokenizer must be|piece id is out of range|unable to load vocabulary from file|tokenizer must be an instance of'
     guesses:
       - {match: 'Exception|ValueError|KeyError|RuntimeError', raised_in: '/tokenization_(?:utils_)?(fast|base|auto|tokenizers)\.py|/convert_slow_tokenizer|/sentencepiece/'}
+      - 'tokenizer does not have a padding token|non-consecutive added token'
 
   - id: quantization-mismatch
     cause: The flag quantization names another method than the one that the model's weights are stored in.
@@ -80,7 +85,9 @@ rules:
     confirmed: true
     source: vLLM 0.35.0, vllm/config/model.py
     example: "Value error, Quantization method specified in the model config (fp8) does not match the quantization method specified in the argument (awq)."
-    signs: ['does not match the quantization method|cannot find the config file for \w+|cannot find any of .* in the model.s quantization config']
+    signs:
+      - 'does not match the quantization method|cannot find the config file for \w+|cannot find any of .* in the model.s quantization config'
+      - 'is quantized with \w+ but you are passing'
 
   - id: dtype-unsupported
     cause: The model, its quantisation or a kernel cannot work in this type of number.
@@ -138,6 +145,8 @@ rules:
       - 'invalid (tool call|reasoning) parser|(tool|reasoning) parser \S+ not found|parser could not locate'
       - 'requires --(tool-call-parser|enable-auto-tool-choice|reasoning-parser)'
       - 'reasoning_config is not configured|failed to tokenize reasoning strings|unsupported (tool.call|reasoning).parser|tool_choice.* requires'
+      - 'argument --(tool.call|reasoning).parser: invalid choice|KeyError: .(<\W?(tool_call|think)|\[TOOL_CALLS)'
+    explains: [vllm-flag-unknown]
 
   - id: model-config-invalid
     cause: A JSON file of the model cannot be read, or lacks what the server needs. It may be cut short, edited or a Git LFS pointer.
@@ -150,6 +159,7 @@ rules:
         with: ['ModelConfig|transformers(_utils)?/']
       - {match: 'KeyError|ValueError', raised_in: '/configuration_\w+\.py|/modeling_rope_utils\.py'}
       - 'rope_(scaling|parameters).* must (be|have)|missing required keys in .rope|StrictDataclass\w+Error|should have a .model_type. key'
+      - {match: 'UnicodeDecodeError', raised_in: '/(transformers|json)/|<frozen codecs>'}
 
   - id: setting-refused
     cause: The server refuses a flag's value, or two settings that do not go together.
@@ -174,3 +184,5 @@ rules:
     guesses:
       - match: '\bnot (yet |currently )?(implemented|compatible|available\b)|cannot be used (with|together)|(not|n.t) (yet |currently )?support(ed)?\b|\bunsupported\b|only support|\bincompatible with|NotImplementedError'
         unless: 'TypeError|ImportError|unsupported operand'
+      - '(ValueError|RuntimeError|AssertionError).*(\b(do|does)( not|n.t) (work|allow) with|is not allowed (with|when)|is only (available|compatible|implemented|enabled)|(can|will) only (run|work) (on|with)|is incompatible)'
+      - '\bonly \S+( \S+){0,3} (is|are) (currently )?supported'

@@ -10,7 +10,7 @@ rules:
     signs:
       - 'unknown quantization (method|type)|does not recognize this architecture|checkpoint you are trying to load has model type'
       - 'model architectures? .* (are|is) not supported|has no vllm implementation'
-      - 'KeyError: .(gpt_oss|qwen\d\w*|gemma\d\w*|llama4|mistral3?|deepseek_v\d+)\W*$'
+      - 'KeyError: .(gpt_oss|qwen|gemma|llama|llava|m(ini|i)?[sx]tral|deepseek|phi\d|glm|intern|falcon|olmo|cohere|mllama|idefics|starcoder|nemotron|minimax|kimi)\w*\W*$'
       - 'cannot import name .(Mxfp4Config|GptOss\w+)|rope_scaling. must be a dictionary with (with )?two fields'
       - '(model type|model_type) \S+ (is )?not (yet )?supported|unsupported model (architecture|type)|unknown RoPE scaling type'
       - '(please )?(upgrade|update) (to )?transformers|requires transformers ?>=|cannot import name .\w+(Config|ForCausalLM|ForConditionalGeneration|Processor). from .transformers'
@@ -21,6 +21,8 @@ rules:
     guesses:
       - 'no module named .transformers\.models\.|Config. object has no attribute|invalid type of HuggingFace (config|processor)|unrecognized (processing class|image processor)'
       - {match: 'KeyError: .(type|factor)[''"]', with: ['rope_scaling']}
+      - {match: 'KeyError', raised_in: '/models/auto/configuration_auto\.py'}
+      - 'unrecognized (video processor|feature extractor)|(invalid|unknown|unsupported) rope.(type|scaling)|has no attribute \w+(ForCausalLM|ForConditionalGeneration)'
 
   - id: transformers-too-new
     cause: This vLLM, or the model's own code, relies on something that a later Transformers changed.
@@ -169,6 +171,7 @@ rules:
       - '\b(gcc|g\+\+|cc|c\+\+): (command )?not found|cannot execute .cc1|ninja is required to load'
       - 'fatal error: \W?(stdlib|stdio|stddef|stdint|assert|limits)\.h\W+(no such file|file not found)|cannot (find|open) crt\w+\.o'
       - 'no (suitable |working )?C(\+\+)? compiler (was )?found|C compiler .* not found|command .\S*(gcc|g\+\+|cc). failed: no such file|which.{1,4}c\+\+.* non-zero|no CMAKE_(C|CXX)_COMPILER could be found'
+      - 'unable to execute .\S*(gcc|g\+\+|cc)|linker .cc. not found|no acceptable C compiler'
 
   - id: jit-nvcc-missing
     cause: FlashInfer or DeepGEMM compiles kernels as the server starts, and the image has no nvcc.
@@ -185,6 +188,7 @@ rules:
       - match: 'CUDA_HOME (environment variable )?is not set|cuda_home\.empty'
         with: ['flashinfer/jit|deep_gemm|EngineCore']
       - '(cannot|can.t|unable to|failed to) (find|locate) (the )?.?nvcc|nvcc (is |was )?not (found|available|installed)|no nvcc (compiler )?found'
+    guesses: ['FlashInfer.*(cubin|JIT).*(not found|download|disabled)|MissingJITCacheError']
 
   - id: jit-libcuda-not-found
     cause: Triton links against the driver's libcuda as it runs, and does not find it.
@@ -232,7 +236,9 @@ rules:
       - 'vllm/_\w*C\S*\.so\S* undefined symbol: _Z(\d|N4vllm)'
       - 'could not run ._\w*C\w*::\w+. with arguments'
       - '_\w*C::\w+\(\) (expected|is missing)|\[sgl_kernel\] CRITICAL|could not load any common_ops|requires the CUDA flash attention extensions'
-    guesses: ['_OpNamespace. .?\w+.? object has no attribute|operator \w+::\w+ does not exist']
+    guesses:
+      - '_OpNamespace. .?\w+.? object has no attribute|operator \w+::\w+ does not exist'
+      - 'no such operator \w+::'
     explains: [torch-abi-mismatch]
 
   - id: numpy-abi-mismatch
@@ -261,7 +267,9 @@ rules:
     fix: Add the library's package under `apt`. If the image has the file, add its folder to LD_LIBRARY_PATH with `prepend`.
     source: ld.so(8)
     example: "ImportError: libGL.so.1: cannot open shared object file: No such file or directory"
-    guesses: ['cannot open shared object|error while loading shared libraries|could not load lib\w+']
+    guesses:
+      - 'cannot open shared object|error while loading shared libraries|could not load lib\w+'
+      - '(unable|failed) to (load|open|find|dlopen) (library )?\W?lib\w+|cannot find lib\w+|lib\w+\.so[\d.]* (was |is )?not found|sndfile library not found'
 
   - id: packages-out-of-step
     cause: Two packages in the image are of versions that do not fit together. One uses a name that the other does not have.
@@ -277,6 +285,9 @@ rules:
       - '(Tokenizer\w*|Processor\w*)\W* (object )?has no attribute|ImportError: .*(version|>=|upgrade)|expected at most \d+ argument'
       - 'descriptors cannot (not )?be created directly|duplicate template name|tried to register an operator|PydanticImportError'
       - 'name .Extension. is not defined|ContextualVersionConflict|VersionConflict|requires \S+ ?(>=|==|<) ?\d|is installed with version|found an incompatible version|PydanticUserError|PydanticSchemaGenerationError|infer_schema\(func\)|protobuf.*(gencode|version)'
+      - '.((Async)?LLM(Engine)?|SamplingParams|(Async)?EngineArgs|ServerArgs). object has no attribute'
+      - 'cannot cast <zmq|is not a valid (keyword|parameter)|has been (removed|renamed)|no longer (exists|available)'
+      - 'ImportError: .*(\bincompatible|is required)|does not support PyTorch|requires (py)?torch|torch.* (or (higher|later|newer)|and above) is required|upgrade torch'
 
   - id: python-package-missing
     cause: A Python package that this model or feature needs is not in the image.
@@ -287,3 +298,4 @@ rules:
       - 'no module named|PackageNotFoundError|no package metadata was found|packages that were not found in your environment'
       - 'please install|pip install|requires the \S+ library|\S is not installed'
       - 'requires installation of|package is not (available|found)|requires .?(accelerate|bitsandbytes)|but .hf_transfer. package|need to install|package \S+ seems to be not installed|DistributionNotFound'
+      - '(is|are) required (to|for|but) .*install|install (it|them) (with|via|using)|not installed\b|requires the \S+ package|(sox|ffmpeg|ffprobe)\S* (was |is )?not found'

@@ -10,6 +10,7 @@ rules:
       - 'probability tensor contains either|out of range float values are not JSON compliant'
       - '^probe: \S+ FAILED: the answer repeats'
       - '\bprobe: \S+ FAILED: (the answer is a jumble|.* are not finite numbers|a vector is all zeros)'
+      - 'invalid multinomial distribution|(NaN|nan) (detected|found) in (the )?logits|detected errors during sampling'
     hints: ['^\W*!{12,}\W*$']
     explains: [reasoning-used-all-tokens]
 

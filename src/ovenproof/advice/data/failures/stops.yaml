@@ -21,6 +21,7 @@ rules:
     hints:
       - '(received|got|caught) (signal\W+)?(SIGTERM|15\b)|SIGTERM received|KeyboardInterrupt: (MQLLMEngine )?terminated'
       - 'exit(ed with)? ?(code|status)\W+(143|-15)\b|failed (liveness|startup) probe|(terminated|killed) by (signal )?SIGTERM'
+      - '\*\*\* (JOB|STEP) \S+ ON \S+ CANCELLED AT [\dT:.-]+ \*\*\*'
     explains: [unknown]
 
   - id: cpu-instruction-missing
@@ -30,6 +31,7 @@ rules:
     example: "Fatal Python error: Illegal instruction"
     signs:
       - {match: 'illegal instruction|\bSIGILL\b|exit(ed with)? ?(code|status)\W+(132|-4)\b', unless: 'was encountered|CUDA|HSA_'}
+      - 'CPU does not support x86-64-v\d|requires AVX\w*,? .*(support|not)|CPU ISA level is lower'
 
   - id: native-crash
     cause: Compiled code crashed, with no error from Python. Libraries that were built for different versions are a common reason.
@@ -47,6 +49,8 @@ rules:
     signs:
       - 'no heartbeat received from|engine iteration timed out|watchdog timeout \(|RayChannelTimeoutError|detokenizer.*health check failed|health check failed.*detokenizer'
       - 'probe: \S+ FAILED: no whole answer came'
+      - 'RPC (call )?timeout|server is not responding'
+    guesses: ['APITimeoutError']
 
   - id: engine-bug
     cause: The server's own code met a case that it does not handle. That is most likely a bug, which the model or a setting brings out.
@@ -63,3 +67,4 @@ rules:
       - 'view size is not compatible|(must|expected \S+ to) be contiguous|negative dimension|could not broadcast|dimension out of range|changed size during iteration'
       - 'must be Tensor, not|KeyError: .[\w.]*layers\.\d+\.'
       - 'must have shape|expected .*(tensor|dimension|size|stride).* (but|got)|to be true, but got false|OverflowError|ZeroDivisionError.*modulo|memory leak'
+      - 'panicked at|AssertionError: expected'
