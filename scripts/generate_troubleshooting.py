@@ -51,7 +51,8 @@ findings in this order:
 5. Failures that the run outlived, as warnings: a crash before a restart, for example.
 
 It prints "The log shows no failure." only if a server became ready or a build ended, and nothing failed
-after that. It cannot see a server that hangs in silence after it became ready.
+after that. It cannot see a server that hangs in silence after it became ready. An error that the smoke test
+brings about and then accepts, such as a base model's refusal to chat, is no failure.
 
 `diagnose` exits 0 whenever it could read the log. It exits 1 if the log is empty, compressed or in UTF-16,
 and says what to do. Read such a log through a pipe:
@@ -60,16 +61,19 @@ and says what to do. Read such a log through a pipe:
 zcat server.log.2.gz | ovenproof diagnose --log -
 ```
 
-A log of 1 GB that mixes build output, prompts and requests took 45 s of CPU time and 42 MiB of memory, on
+A log of 1 GB that mixes build output, prompts and requests took 33 s of CPU time and 53 MiB of memory, on
 one core of a busy x86-64 machine.
 
-**Expect the right cause first for about six failures in ten.** It came first for 27 of 43 public reports
-(63%) that had not shaped the rules. They came from 18 searches of GitHub issues by engine, hardware, kind
-of model or class of exception, never by cause. Every result that showed a specific error of a model server
-or a container was counted. The input was those error lines, not whole logs, and the causes were
-model-labelled before `diagnose` ran. Of the other 16, it gave a wrong cause for 5 and `unknown` for 11.
-With so few reports, the true share may be 15 points higher or lower. The misses were used to widen the
-rules afterwards.
+**Expect the right cause first for about four failures in ten, so check it against the quoted line.** It
+came first for 38 of 92 public reports (41%) that had not shaped the rules. For 4 more, `diagnose` rightly
+said only that the server has a bug. It named another cause than the label for 24, and `unknown` for 26.
+With so few reports, the true share may be 10 points higher or lower.
+
+The reports came from 36 searches of GitHub issues by engine, model, hardware, tool or class of exception,
+never by cause. Every result that quoted a specific error of inference, a build, a container tool or Slurm
+was counted, including 16 whose cause no rule has. The input was those error lines, not whole logs. The
+causes were model-labelled, by the model that wrote the rules, before `diagnose` ran once.
+`tests/unit/logs/sample.md` has the searches and criteria, and `sample.jsonl` each report with its result.
 
 To add a cause, add a row with its source and an example to `src/ovenproof/advice/data/failures/`, then run
 `scripts/generate_troubleshooting.py`. `failure_rules.py` describes the keys, and the tests check that each

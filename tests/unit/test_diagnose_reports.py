@@ -2,6 +2,7 @@
 
 Each row of logs/reports.jsonl credits its report. The causes are model-labelled; some lines are shortened.
 These rows shaped the rules, so they guard against regressions and say nothing of accuracy.
+logs/sample.jsonl is the sample that measured it, and its hits stay hits.
 """
 
 import io
@@ -12,10 +13,16 @@ import pytest
 
 from ovenproof.advice.diagnose import diagnose
 
-ROWS = (Path(__file__).with_name("logs") / "reports.jsonl").read_text(encoding="utf-8").splitlines()
+
+def _rows(name):
+    text = (Path(__file__).with_name("logs") / name).read_text(encoding="utf-8")
+    return [json.loads(row) for row in text.splitlines()]
 
 
-@pytest.mark.parametrize("report", [json.loads(row) for row in ROWS], ids=lambda report: report["id"])
+REPORTS = _rows("reports.jsonl") + [row for row in _rows("sample.jsonl") if row["found"] == row["id"]]
+
+
+@pytest.mark.parametrize("report", REPORTS, ids=lambda report: report["id"])
 def test_the_cause_of_a_public_report_is_named_first(report):
     findings = diagnose(io.BytesIO("\n".join(report["lines"]).encode()), "log")
     assert findings[0].id == report["id"], report["source"]
