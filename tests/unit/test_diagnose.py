@@ -151,10 +151,7 @@ def test_a_crash_before_a_restart_is_a_warning_and_comes_last():
         ("long-prompt FAILED: the answer is a jumble of tokens", "garbage-output"),
         ("long-prompt FAILED: no whole answer came in 300 s", "engine-stalled"),
         ("logprobs FAILED: some log-probabilities are not finite numbers", "garbage-output"),
-        (
-            "tools FAILED: the call came back as text, so the tool parser does not suit",
-            "tool-call-not-parsed",
-        ),
+        ("tools FAILED: the call came back as text, so the tool parser does not suit", "parser-mismatch"),
         ("chat FAILED: /v1/chat/completions gave HTTP 401: Unauthorized", "api-key-wrong"),
     ],
 )

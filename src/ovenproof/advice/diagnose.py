@@ -12,6 +12,7 @@ from ovenproof.advice.log_excerpt import Excerpt
 from ovenproof.advice.log_text import Line, blocks
 from ovenproof.system.output import shown
 
+GUESS = "This is a guess from the kind of error. "
 FIRST_ERROR = (
     "The cause is unknown. This is the first error of the part that failed.",
     "Read the log around that line; later errors usually follow from it.",
@@ -41,11 +42,11 @@ def diagnose(log: BinaryIO, name: str) -> list[Finding]:
     proven = _proven(sightings)
     findings = [_finding(sighting, "error", name) for sighting in proven]
 
+    error = evidence.unexplained_error()
+    if error and all(last.is_bystander(sighting, error) for sighting in proven):
+        findings.insert(0, _guessed(evidence, [*error.frame(), error.line], "error", name, FIRST_ERROR))
+
     if all(sighting.rule.vague for sighting in proven):
-        error = last.error
-        claimed = {sighting.line.quote() for sighting in sightings if sighting.proves}
-        if error and error.line.quote() not in claimed and all(error.line < it.line for it in proven):
-            findings.insert(0, _guessed(evidence, [*error.frame(), error.line], "error", name, FIRST_ERROR))
         suspects = [it for it in _roots(sightings) if it not in proven and evidence.may_be_cause(it)]
         doubts = [_finding(suspect, "warning", name, "This may be harmless. ") for suspect in suspects]
         if findings or any(UNKNOWN in suspect.rule.explains for suspect in suspects):
@@ -108,7 +109,7 @@ def _guessed(
 ) -> Finding:
     """Return the finding for the last of some lines, which no sign matched: its kind, or else `unknown`."""
     guess = evidence.guess(lines[-1], lines[:-1])
-    cause, fix = (guess.rule.cause, _fix(guess)) if guess else otherwise
+    cause, fix = (GUESS + guess.rule.cause, _fix(guess)) if guess else otherwise
     message = "\n> ".join([cause, *(line.quote() for line in lines)])
     return Finding(guess.rule.id if guess else UNKNOWN, severity, message, fix, f"{name}:{lines[-1].number}")
 

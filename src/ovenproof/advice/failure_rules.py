@@ -54,6 +54,8 @@ class Rule(Section):
     """The rules whose signs this cause also prints. `unknown` is a failure that gives no reason."""
     vague: bool = False
     """Other causes lead to this one, so they rank before it."""
+    catch_all: bool = False
+    """Its guesses fit errors of many causes, so those of other rules are tried first."""
     survivable: bool = False
     """Programs retry this or do without, so it is no news in a run that went on."""
 

@@ -45,6 +45,14 @@ class Stretch:
             return next(iter(announced or own or self.errors), None)
         return next(iter(self.errors), None)
 
+    def is_bystander(self, sighting: Sighting, error: Excerpt) -> bool:
+        """Say whether a proven failure is less likely to have ended the run than the root error is."""
+        if sighting.rule.vague:
+            return error.line < sighting.line
+        # The program went on after it, and then announced that it died of something else.
+        is_outlived = self.culprit is not None and sighting.line < self.culprit < error.line
+        return sighting.rule.survivable and is_outlived
+
 
 @dataclass
 class LogEvidence:
@@ -65,18 +73,22 @@ class LogEvidence:
             return False
         return all(_any_case(pattern) in self.seen for pattern in sign.with_)
 
+    def unexplained_error(self) -> Excerpt | None:
+        """Return the root error, unless it shows a proven failure, even one that was first seen earlier."""
+        error = self.last.error
+        proofs = [it for it in self.last.sightings.values() if it.proves and self.supports(it)]
+        return error if error and not any(_shows(error.line, proof.sign) for proof in proofs) else None
+
     def may_be_cause(self, suspect: Sighting) -> bool:
         """Say whether there is a failure that the suspect could have led to."""
         failure = self.last.error or self.last.aftermath
         return not self.got_going or (failure is not None and suspect.line <= failure.line)
 
     def guess(self, line: Line, frame: Sequence[Line]) -> Sighting | None:
-        """Return the first rule that knows this kind of error. A hint counts before a guess."""
+        """Return the first rule that knows this kind of error."""
         if _is_quiet(line) or _is_echo(line):
             return None
-        hints = [(rule, sign) for rule in rules() for sign in rule.hints]
-        guesses = [(rule, sign) for rule in rules() for sign in rule.guesses if _fits(sign, frame)]
-        return self._first_match(line, hints + guesses)
+        return self._first_match(line, [(rule, sign) for rule, sign in _guesses() if _fits(sign, frame)])
 
     def ending(self, line: Line) -> Sighting | None:
         """Return the first rule that knows what it means when a log stops at this line."""
@@ -85,7 +97,7 @@ class LogEvidence:
     def _first_match(self, line: Line, signs: list[tuple[Rule, Sign]]) -> Sighting | None:
         for rule, sign in signs:
             sighting = Sighting(rule, sign, line, proves=False)
-            if line.has(_any_case(sign.match)) and not _is_excepted(line, sign) and self.supports(sighting):
+            if _shows(line, sign) and self.supports(sighting):
                 return sighting
         return None
 
@@ -169,6 +181,10 @@ def _note_errors(evidence: LogEvidence, block: Block, found: set[str]) -> None:
             stretch.aftermath = Excerpt(first, evidence.recent)
 
 
+def _shows(line: Line, sign: Sign) -> bool:
+    return line.has(_any_case(sign.match)) and not _is_excepted(line, sign)
+
+
 def _is_excepted(line: Line, sign: Sign) -> bool:
     return sign.unless is not None and line.has(_any_case(sign.unless))
 
@@ -203,6 +219,14 @@ def _has_quiet_level(text: bytes) -> bool:
 
 def _any_case(pattern: str) -> str:
     return f"(?i){pattern}"
+
+
+@cache
+def _guesses() -> list[tuple[Rule, Sign]]:
+    """Return hints, then guesses. Where an error was raised says more than its words do."""
+    hints = [(rule, sign) for rule in rules() for sign in rule.hints]
+    guesses = [(rule, sign) for rule in rules() for sign in rule.guesses]
+    return hints + sorted(guesses, key=lambda guess: (guess[0].catch_all, guess[1].raised_in is None))
 
 
 @cache

@@ -159,7 +159,7 @@ rules:
     source: Slurm's sbatch, its own message
     example: "sbatch: error: Batch script contains DOS line breaks (\\r\\n)"
     signs: ['DOS line breaks|expected UNIX line breaks|\^M: bad interpreter|\\r\W{1,4} (command not found|no such file)']
-    explains: [executable-not-found, job-script-invalid]
+    explains: [executable-not-found, job-refused]
 
   - id: download-failed
     cause: A download failed, because its host cannot be reached, the connection broke, or its certificate is not trusted.
@@ -295,6 +295,7 @@ rules:
   - id: compile-error
     cause: The source does not compile. Most often it expects another version of torch, CUDA or ROCm than the builder has.
     fix: Use the torch and the toolkit that the source's own requirements name, or another `ref`. If you patched this file, check the patch.
+    catch_all: true
     source: Observed with GCC
     example: "csrc/cache.cpp:12:9: error: 'Float8_e8m0fnu' is not a member of 'at::ScalarType'"
     guesses: ['\.(cu|cuh|c|cc|cpp|h|hpp|hip|inl)[:(][\d:,]+\)?: (fatal |catastrophic )?error\b|undefined reference to|ptxas.*\berror +:|errors? (detected in the compilation|generated)|FAILED: .*\.o\b']

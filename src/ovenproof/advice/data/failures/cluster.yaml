@@ -1,20 +1,13 @@
 title: Slurm, Ray and several nodes
 rules:
   - id: job-refused
-    cause: Slurm refused the job. Its account, partition, time or resources are not allowed here, or no node has them.
-    fix: Correct `account`, `partition`, `qos`, `time` or `gres` in the site's file. `sinfo -o '%P %G %l'` shows what there is.
+    cause: Slurm refused the job. An option is misspelt or not allowed here, a path does not exist, or no node has what it asks for.
+    fix: Correct what the line names, such as `account`, `partition`, `qos`, `time` or `gres` in the site's file. `sinfo -o '%P %G %l'` shows what there is.
     source: https://github.com/isaac-sim/IsaacLab/issues/316
     example: "sbatch: error: Batch job submission failed: Invalid qos specification"
     signs:
       - 'batch job submission failed|unable to allocate resources|invalid generic resource|unable to create step for job'
       - 'unable to create job step|job (submit/allocate|allocation) failed|error: (invalid (partition|account|qos)|memory specification can not|QOS\w+|Assoc\w+)|requested node configuration is not available|unable to satisfy cpu bind|CPU binding outside'
-
-  - id: job-script-invalid
-    cause: Slurm cannot use this script or its options. One is misspelt, two contradict each other, or a path does not exist.
-    fix: Correct what the line names, in the site's file or on the command line. The folders for the job's work and output must exist on the nodes.
-    source: Slurm's sbatch and slurmstepd, their own messages
-    example: "sbatch: error: This does not look like a batch script."
-    signs:
       - '(sbatch|srun|salloc): (unrecognized|invalid) option|(sbatch|srun|salloc): (error|fatal): .*(batch script|unable to open file|invalid (--|directive|numeric|argument|time|MPI)|mutually exclusive|try "\w+ --help)'
       - 'could not open std(out|err) file|unable to change directory to work dir'
     guesses: ['couldn.t chdir to']
@@ -26,17 +19,18 @@ rules:
     example: "sbatch: error: Batch job submission failed: Unable to contact slurm controller (connect failure)"
     signs:
       - 'unable to contact slurm controller|socket timed out on send/recv|zero bytes were transmitted|invalid job credential|protocol authentication error|munge (en|de)code failed|error writing script/environment'
-      - 'task launch for \S+ failed|(container_[gp]_join|_forkexec_slurmstepd).*failed|error: .*(\bprolog\b.*(fail|hung)|couldn.t load specified plugin|res_nsearch)|could not establish a configuration source'
-      - 'execve\(\): \S+/slurm_script: no such file|application launch failed|unable to confirm allocation|srun: error: (node failure|io_init_msg|timed out waiting for job step)'
+      - {match: 'task launch for \S+ failed|application launch failed', unless: 'cpu bind'}
+      - '(container_[gp]_join|_forkexec_slurmstepd).*failed|error: .*(\bprolog\b.*(fail|hung)|couldn.t load specified plugin|res_nsearch)|could not establish a configuration source'
+      - 'execve\(\): \S+/slurm_script: no such file|unable to confirm allocation|srun: error: (node failure|io_init_msg|timed out waiting for job step)'
     guesses: ['slurm(stepd|d|ctld)\S*: (error|fatal): .*(cgroup|plugin|spank|slurm\.conf)']
     explains: [job-refused, executable-not-found]
 
   - id: module-not-loaded
-    cause: The job could not load one of the cluster's modules, so the program that it provides is missing.
-    fix: Look the name up with `module spider` or `module avail` on a compute node, and correct `modules` in the site's file.
+    cause: The host lacks a program, such as the container tool. On a cluster, its module was not loaded.
+    fix: Look the name up with `module spider` or `module avail` on a compute node, and correct `modules` in the site's file. Elsewhere, install the tool.
     source: https://github.com/easybuilders/easybuild-easyconfigs/issues/18358
     example: "Lmod has detected the following error: The following module(s) are unknown: \"apptainer\""
-    signs: ['Lmod has detected the following error|unable to locate a modulefile|\bmodule: (command )?not found']
+    signs: ['Lmod has detected the following error|unable to locate a modulefile|\b(module|docker|podman|apptainer|singularity): (command )?not found']
     explains: [executable-not-found]
 
   - id: job-time-limit
@@ -98,6 +92,8 @@ rules:
       - '(ZMQError|OSError|RuntimeError).*(cannot assign requested address|no such device \(addr)|socketStartConnect.*failed'
       - 'timed out initializing process group|store->get.*got error|socket\.gaierror.*name or service not known'
       - 'DistNetworkError: .*(timed out|no route|refused)|ifa != nullptr|socket\w*(connect|poll)\w*.*(refused|timed out|no route)'
+    guesses:
+      - {match: 'RuntimeError|TimeoutError|Dist\w+Error', raised_in: '/torch/distributed/rendezvous\.py| in (_new_process_group_helper|_create_c10d_store)'}
 
   - id: infiniband-unusable
     cause: The workers chose the InfiniBand or RoCE network, and it is not passed into the container or does not link these nodes.
@@ -120,5 +116,6 @@ rules:
       - 'issubclass\(connector_cls|unsupported connector type|connector \S+ (is not registered|does not support)'
       - 'attempting to initialize a V[01] connector|NIXL (compatibility hash mismatch|is not available)|\bNIXL_ERR_'
     guesses:
-      - 'nixl|lmcache|mooncake|kv.?(connector|transfer)'
+      - {match: 'Error', raised_in: '/(kv_connector|lmcache|nixl\w*|mooncake|disaggregation)/', unless: &not_installed 'no module named|cannot open shared|please install'}
+      - {match: '(\w(Error|Exception)\b|error:|\bassert ).*(nixl|lmcache|mooncake|kv.?(connector|transfer))', unless: *not_installed}
       - 'vllm-instance|KVTransferError|(prefill|decode) (transfer|handshake|bootstrap) failed'

@@ -119,7 +119,7 @@ rules:
     source: https://github.com/apptainer/apptainer/issues/1800
     example: "FATAL:   While performing build: error unpacking rootfs: unpack entry: bin: restore xattr metadata: operation not supported"
     signs:
-      - {match: 'xattr metadata|l?(set|list|get)xattr\b.*(not supported|not permitted|denied|no such|invalid)|unpack entry: .*(not supported|not permitted|denied|invalid argument)', unless: 'ignoring'}
+      - {match: 'xattr metadata|l?(set|list|get)xattr\b.*(not supported|not permitted|denied|no such|invalid)|(unpack entry|error extracting layer): .*(not supported|not permitted|denied|invalid argument)', unless: 'ignoring'}
       - 'is not supported over \w|backing file system is unsupported|kernel does not support overlay|graphdriver: driver not supported|(creating|mount\w*) (rootfs component \S*)?overlay.*(invalid argument|not permitted|denied)'
       - 'failed to create (opaque )?ovlfs whiteout|overlay.*(upper|lower)\w* (dir|fs|filesystem).*(incompatible|not support)'
     explains: [fakeroot-unavailable]
@@ -215,10 +215,13 @@ rules:
     example: "ImportError: cannot import name 'Sentinel' from 'typing_extensions' (/home/ada/.local/lib/python3.12/site-packages/typing_extensions.py)"
     signs:
       - match: '(File "|Error: .*)/\S+/\.local/lib/python[\d.]+/site-packages'
-        with: ['ImportError|ModuleNotFoundError|AttributeError: module|binary incompatibility']
+        with: [&import_failed 'ImportError: |raise ImportError|AttributeError: module|binary incompatibility']
         unless: '/(nonroot|root)/\.local'
-      - match: '(Error|undefined symbol).*/home/[^/]+/\.local/lib/'
-        unless: '/nonroot/'
+        # A server that is installed there itself most likely runs outside any container.
+        without: '/\.local/(bin|lib/python[\d.]+/site-packages)/(vllm|sglang)\b'
+      - match: '(File "|Error: .*)/\S+/\.local/lib/python[\d.]+/site-packages'
+        with: [*import_failed, 'apptainer|singularity|File "/(usr/local|opt)/\S*-packages/']
+        unless: '/(nonroot|root)/\.local'
 
   - id: cache-not-writable
     cause: The server writes a cache to a folder that is read-only or belongs to someone else. A SIF is always read-only.
@@ -258,6 +261,7 @@ rules:
       - 'failed to solve.*\S:[\w.-]+: not found|initializing source docker://.*(denied|unauthorized|not found|40[134])|no basic auth credentials|error getting credentials|unable to retrieve auth token|NAME_UNKNOWN'
       - 'FATAL.*\b(UNAUTHORIZED|DENIED): |image does not exist in the library|image not known|error response from daemon: .*(: denied|unauthorized)|repository does not exist'
       - 'short-name resolution enforced'
+    guesses: ['failed to get checksum for \w+://|error fetching image|requesting bearer token']
 
   - id: wrong-cpu-architecture
     cause: The image or a program in it is for another kind of CPU, such as x86-64 on the arm64 host of a GH200.
@@ -310,8 +314,11 @@ rules:
       - '(\benv|sh|line \d+|failed to run command):? \S*\b(vllm|sglang|llama-server|python[\d.]*)\W+no such file'
       - 'no such file or directory: .(\S*/)?(vllm|sglang|llama-server|python[\d.]*)[''"]\s*$|bad interpreter'
       - 'cannot be started in this image'
-      - 'failed to execute: \S+ no such file|\b(docker|podman|apptainer|singularity|nvidia-smi|ray): (command )?not found|no command (or entrypoint )?(specified|provided)'
-    guesses: ['command not found|: \d+: \S+: not found|exit (code|status):? 127\b|: line \d+: \S+: no such file|binary (was )?not found']
+      - 'failed to execute: \S+ no such file|\b(nvidia-smi|ray): (command )?not found|no command (or entrypoint )?(specified|provided)'
+    guesses:
+      - 'command not found|: \d+: \S+: not found|exit (code|status):? 127\b|: line \d+: \S+: no such file|binary (was )?not found'
+      - {match: 'FileNotFoundError', raised_in: '/subprocess\.py'}
+      - 'FileNotFoundError: .*directory: .[\w-]+.\s*$'
 
   - id: process-limit-reached
     cause: The process reached its limit of open files, threads or locked memory.
@@ -336,18 +343,9 @@ rules:
   - id: permission-denied
     cause: The container's user may not read, write or run this path.
     fix: Give that user access on the host, or choose another with the recipe's `user`. A mount is read-only unless it is `writable`.
+    catch_all: true
     source: errno(3), EACCES
     example: "PermissionError: [Errno 13] Permission denied: '/data/results'"
     guesses:
       - 'permission denied|PermissionError|read-only file system'
       - 'errno 1\] operation not permitted|(chown|chmod|mkdir|mkstemp|touch).*operation not permitted'
-
-  - id: file-not-found
-    cause: The container has no such file. It sees the host's files only where they are mounted.
-    fix: Correct the path, or name the file under `serve.mounts`. If it is part of the model, run `fetch` again.
-    source: errno(3), ENOENT
-    example: "FileNotFoundError: [Errno 2] No such file or directory: '/data/prompts.jsonl'"
-    guesses:
-      - match: 'FileNotFoundError|NotADirectoryError|IsADirectoryError|can.t open file|errno 2\] no such file'
-        unless: '/psm_|\.so\b'
-      - 'failed to create build parent dir.*no such file'

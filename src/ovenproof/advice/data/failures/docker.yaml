@@ -92,13 +92,14 @@ rules:
       - 'network \S+ (not found|declared as external)|unable to find network with name'
 
   - id: tool-option-refused
-    cause: The container tool does not accept its command line. It is too old for an option, or a name or mount is misspelt.
+    cause: The container tool does not accept its command line or Compose file. It is too old for an option, or a name or mount is misspelt.
     fix: Correct what the line names. An image's name must be in lower case. If the option is right, upgrade the tool; `doctor` shows its version.
     source: https://github.com/podman-container-tools/podman/issues/10420
     example: "Error: unknown flag: --gpus"
     signs:
       - {match: 'unknown (shorthand )?flag: .?-|unknown shorthand flag|invalid reference format|invalid volume specification|duplicate mount (point|destination)', unless: 'parse error'}
       - 'repository name must be lowercase|invalid mount (config|path).*absolute|conflicting options: |invalid argument .* for "\S*( -\S+)?" flag: invalid|docker: .\w+. is not a docker command|docker: unknown command'
+      - 'compose file \S+ is invalid|unsupported config option for|\bservices\.\S+ .*(additional propert|does not match any of the regexes|must be a )'
     explains: [vllm-flag-unknown]
 
   - id: oci-runtime-broken

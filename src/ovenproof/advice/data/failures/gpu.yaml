@@ -5,6 +5,8 @@ rules:
     fix: >-
       Run `doctor` on that machine, and check that `accelerator.kind` is cuda or rocm, since it decides the GPU
       flags. Under Slurm, ask for a GPU. `--set serve.env.VLLM_LOGGING_LEVEL=DEBUG` shows why detection failed.
+    tailored:
+      '(?i)not compiled with CUDA': This torch is built for processors only, so install one for the GPU with `torch` and `accelerator`.
     survivable: true
     source: https://github.com/vllm-project/vllm/issues/13946
     example: "RuntimeError: Found no NVIDIA driver on your system."
@@ -129,6 +131,8 @@ rules:
     signs:
       - {match: 'failed to find a kernel that can implement|no \w+ MoE backend supports|MoE backend \S+ does not support the deployment', unless: 'no mxfp4'}
       - 'no compressed-tensors compatible scheme|quantization is currently not supported in|unsupported (FusedMoe scheme|quantization config)|invalid thread config|unsupported shapes: MNK'
+    guesses:
+      - {match: 'ValueError|NotImplementedError', raised_in: '/layers/quantization/|/kernels/linear/|/fused_moe/oracle/', unless: 'install'}
 
   - id: mxfp4-needs-bfloat16
     cause: MXFP4 weights run only with bfloat16, but the server was given another type or fell back to one.
@@ -259,21 +263,14 @@ rules:
   - id: gpu-peer-access
     cause: The GPUs cannot read each other's memory, as happens over PCIe with some drivers.
     fix: >-
-      Update the driver, or try `--set serve.env.NCCL_CUMEM_HOST_ENABLE=0`, then
-      `--set serve.env.NCCL_P2P_DISABLE=1 --set serve.args.disable-custom-all-reduce=true`.
-    source: vLLM, docs/usage/troubleshooting.md
+      Remove expandable_segments from PYTORCH_CUDA_ALLOC_CONF, and update the driver. Or try `--set serve.env.NCCL_CUMEM_HOST_ENABLE=0`,
+      then `--set serve.env.NCCL_P2P_DISABLE=1 --set serve.args.disable-custom-all-reduce=true`, which is slower.
+    source: vLLM, docs/usage/troubleshooting.md, and https://github.com/vllm-project/vllm/issues/49101
     example: "NCCL WARN Cuda failure 217 'peer access is not supported between these two devices'"
-    signs: ['peer access is not supported']
-    explains: [nccl-system-error, nccl-hang]
-
-  - id: custom-all-reduce-failed
-    cause: The server's own fast way of summing across GPUs could not share their memory.
-    fix: Use `--set serve.args.disable-custom-all-reduce=true`, which is slower. First try without expandable_segments in PYTORCH_CUDA_ALLOC_CONF.
-    confirmed: true
-    source: https://github.com/vllm-project/vllm/issues/49101
-    example: "Failed: Cuda error /workspace/csrc/custom_all_reduce.cuh:455 'invalid argument'"
     signs:
-      - {match: 'cuda error \S*custom_all_reduce|hipIpc(Get|Open)MemHandle failed', unless: 'illegal|out of memory|peer access'}
+      - 'peer access is not supported'
+      - {match: 'cuda error \S*custom_all_reduce|hipIpc(Get|Open)MemHandle failed', unless: 'illegal|out of memory'}
+    explains: [nccl-system-error, nccl-hang]
 
   - id: attention-backend-unsupported
     cause: The attention backend cannot run this model on this GPU, or with this type of cache.
@@ -289,6 +286,9 @@ rules:
       - 'head.(size|dim\w*):? \d+ (is )?not supported|unsupported head.(size|dim)|this flash attention build does not support|unsupported FA version'
       - 'no valid (\w+ )?MLA prefill backend|invalid attention backend for|only support headdim|headdim.* (multiple of|not support)'
       - 'cannot use flash\S* backend'
+    guesses:
+      - {match: 'ValueError|NotImplementedError', raised_in: '/attention/(backends/|selector)'}
+      - '(not|n.t) support\w*.*\b(_Backend\.|(flash_?(attn|infer|mla)|xformers|triton_attn|attention)\S* backend)'
 
   - id: kernel-needs-more-shared-memory
     cause: A Triton kernel is tuned for a larger GPU, and asks for more on-chip memory than this one has. It is not /dev/shm.
@@ -328,6 +328,7 @@ rules:
     fix: >-
       Try another release or backend. To find the kernel, run again with
       `--set serve.args.enforce-eager=true --set serve.env.CUDA_LAUNCH_BLOCKING=1`.
+    catch_all: true
     source: vLLM, docs/usage/troubleshooting.md
     example: "torch.AcceleratorError: CUDA error: an illegal memory access was encountered"
     signs:
@@ -335,7 +336,7 @@ rules:
       - 'memory access fault by GPU|HSA_STATUS_ERROR_(MEMORY|EXCEPTION)|cudaErrorIllegal|CUDA_ERROR_ILLEGAL|CUBLAS_STATUS_(EXECUTION_FAILED|INTERNAL_ERROR)'
     guesses:
       - '(CUDA|HIP|cuDNN|cutlass|Triton) (kernel )?error|CU(BLAS|DNN)_STATUS_|error internal|Assertion .*index.* failed'
-      - 'ROCm error|(CUBLAS|HIPBLAS)\w*.*(failed|error)|miopenStatus|rocblas_status|HSA_STATUS_ERROR|cuDNN.*(error|failed)|error running GEMM|unable to find an engine'
+      - '(CUBLAS|HIPBLAS)\w*.*(failed|error)|rocblas_status|HSA_STATUS_ERROR|error running GEMM'
     explains: [nccl-system-error, nccl-hang]
 
   - id: kernel-compile-failed
@@ -348,3 +349,4 @@ rules:
       - 'BackendCompilerFailed|ConstraintViolationError|NVCC compilation failed|LoweringException|graph break|failed to compile'
       - {match: 'AssertionError|RuntimeError', with: ['File ".*/torch/_inductor/(pattern_matcher|lowering|scheduler|codegen)']}
       - 'ninja: build stopped.*(flashinfer|jit)|nvrtc.*(error|failed)|LLVM ERROR|CppCompileError|InductorError|dynamo.*(error|failed)|cutlass.*DSL\w*Error'
+      - {match: 'Error', raised_in: '/triton/(compiler|backends/\w+/compiler)|/torch/_(inductor|dynamo)/(exc|graph|compile_fx|codecache|variables|symbolic_convert)|/flashinfer/jit/', unless: 'ImportError|no module named|OSError|FileNotFound|Permission|JSONDecode'}

@@ -12,6 +12,7 @@ rules:
       - 'unrecognized arguments: -|error: (ambiguous option|invalid argument: -)|error: argument -\S+: invalid choice'
       - 'EngineArgs.* unexpected keyword argument|error: argument -\S+: \d+ validation error'
       - 'unrecognized arguments?:\s*$|no such option:? --|unknown (option|argument|flag):? .?--'
+      - 'unknown engine argument'
 
   - id: entrypoint-mismatch
     cause: A command was appended to the image's entrypoint, which already starts the server or takes the model another way.
@@ -130,15 +131,18 @@ rules:
     guesses: ['botocore\.exceptions|unable to locate credentials|NoSuch(Bucket|Key)|runai.*(error|failed|could not)|file access error|to load a model from object storage']
 
   - id: path-not-mounted
-    cause: A flag names a file that the container cannot see, such as an adapter or a chat template.
-    fix: Name an adapter under serve.adapters, and any other file under serve.mounts. They are then mounted for you.
+    cause: The container cannot see a file, such as an adapter or a chat template. The path is wrong, or is not mounted.
+    fix: Check the path. Name an adapter under serve.adapters, and any other file under serve.mounts. They are then mounted for you.
     confirmed: true
+    catch_all: true
     source: https://docs.docker.com/engine/storage/bind-mounts/
     example: "FileNotFoundError: [Errno 2] No such file or directory: '/data/loras/sql/adapter_config.json'"
     signs:
       - 'no such file or directory.*adapter_(config|model)\.|no adapter found for|can.t find .adapter_config|LoRAAdapterNotFoundError|doesn.t contain tensors'
       - 'supplied chat template .*(looks like a file path|appears path-like)|config file .*does not exist'
-    guesses: ['chat.template.*(no such file|does not exist)']
+    guesses:
+      - 'chat.template.*(no such file|does not exist)'
+      - {match: 'FileNotFoundError|NotADirectoryError|IsADirectoryError|can.t open file|errno 2\] no such file', unless: '/psm_|\.so\b|-packages/|cache|/tmp/|torchinductor|directory: .[\w-]+.\s*$'}
     explains: [model-path-not-visible]
 
   - id: model-path-not-visible
@@ -157,6 +161,7 @@ rules:
       - 'failed to open GGUF file'
       - 'can.t load (image processor|feature extractor|processor) for|no such file or directory.*(tokenizer\.(json|model)|\.gguf|pytorch_model\S*\.bin)'
       - 'could not find \S+\.(safetensors|pth|bin|gguf)\b|is not a directory containing|model file not found|ValueError: (model )?path \S+ (not found|does not exist)|can.t find weights for'
+      - 'entry not found for url: \S+/config\.json'
 
   - id: weights-corrupt
     cause: A file of weights is cut short, or is a Git LFS pointer in place of the data.
@@ -170,6 +175,8 @@ rules:
       - 'SafetensorError|safetensors? .*(corrupt|incomplete|truncated)|unable to load weights from pytorch checkpoint|git.lfs pointer|failed finding central directory'
       - 'invalid magic (characters|number)|GGUF magic invalid|not within the file bounds|failed to read magic'
       - 'checkpoint.*ran out of input|unexpected EOF, expected \d+ more bytes|unexpectedly reached end of file|GGUF.*(corrupt|truncated)'
+    guesses:
+      - {match: 'EOFError|UnpicklingError|RuntimeError|ValueError', raised_in: '/torch/serialization\.py|/gguf/gguf_reader\.py'}
 
   - id: model-incomplete
     cause: The smoke test looked at the mounted weights before it started the server, and they are not a whole model.

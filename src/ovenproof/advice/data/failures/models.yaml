@@ -76,7 +76,7 @@ rules:
       - {match: 'TypeError: (not a string|expected str, bytes or os\.PathLike object, not NoneType)', with: ['tokenization_\w+\.py']}
       - 'could not find tiktoken\.model|converting from (tiktoken|SentencePiece).* failed|mistral tokenizer must be|piece id is out of range|unable to load vocabulary from file|tokenizer must be an instance of'
     guesses:
-      - {match: 'Exception|ValueError|KeyError|RuntimeError', raised_in: '/tokenization_(?:utils_)?(fast|base|auto|tokenizers)\.py|/convert_slow_tokenizer|/sentencepiece/'}
+      - {match: 'Exception|ValueError|KeyError|RuntimeError', raised_in: '/tokenization_(?:utils_)?(fast|base|auto|tokenizers)\.py|/convert_slow_tokenizer|/sentencepiece/|/mistral_common/tokens/', unless: 'install'}
       - 'tokenizer does not have a padding token|non-consecutive added token'
 
   - id: quantization-mismatch
@@ -132,12 +132,13 @@ rules:
       - 'assert parts\[0\] == .base_model|does not support LoRA|LoRA added vocab size|adapter bias cannot be used'
     guesses:
       - {match: 'ValueError|KeyError|RuntimeError: the size', raised_in: '/lora/(lora_model|models|model_manager|peft_helper|utils|worker_manager|layers)'}
+      - 'loading lora \S+ failed'
 
   - id: parser-mismatch
-    cause: The parser for tool calls or reasoning is missing, unknown to this release, or made for another model.
+    cause: The parser for tool calls or reasoning is missing, unknown to this release, or cannot read what this model writes.
     fix: >-
       Set tool-call-parser and reasoning-parser in `serve.args` to the names on the model's page. For tools, also use
-      `--set serve.args.enable-auto-tool-choice=true`.
+      `--set serve.args.enable-auto-tool-choice=true`. If the names are right, try a newer release.
     confirmed: true
     source: vLLM 0.35.0, vllm/entrypoints/common/cli_args.py
     example: "TypeError: Error: --enable-auto-tool-choice requires --tool-call-parser"
@@ -146,6 +147,10 @@ rules:
       - 'requires --(tool-call-parser|enable-auto-tool-choice|reasoning-parser)'
       - 'reasoning_config is not configured|failed to tokenize reasoning strings|unsupported (tool.call|reasoning).parser|tool_choice.* requires'
       - 'argument --(tool.call|reasoning).parser: invalid choice|KeyError: .(<\W?(tool_call|think)|\[TOOL_CALLS)'
+      - 'error (trying to handle streaming|in extracting) tool call|tool_parser\.py:\d+\] \S*JSONDecodeError'
+      - '\bprobe: \S+ FAILED: (the call came back as text|the call.s arguments are not|no tool call came back)'
+    guesses:
+      - {match: 'Error', raised_in: '/(tool_parsers|vllm/reasoning|function_call)/', unless: 'ImportError|ModuleNotFoundError'}
     explains: [vllm-flag-unknown]
 
   - id: model-config-invalid
@@ -153,36 +158,29 @@ rules:
     fix: Compare config.json and the tokenizer's files with the publisher's, and run `fetch` again.
     source: https://github.com/vllm-project/vllm/issues/26161
     example: "OSError: It looks like the config file at '/models/llama/config.json' is not a valid JSON file."
-    signs: ['config file at .* is not a valid JSON|no model architectures are specified']
+    signs:
+      - {match: 'config file at .* is not a valid JSON|no model architectures are specified', unless: '\.gguf'}
     guesses:
       - match: 'JSONDecodeError|expecting value: line 1'
         with: ['ModelConfig|transformers(_utils)?/']
-      - {match: 'KeyError|ValueError', raised_in: '/configuration_\w+\.py|/modeling_rope_utils\.py'}
+      - {match: 'KeyError|ValueError', raised_in: '/configuration_utils\.py|/models/\w+/configuration_\w+\.py.* in (__init__|__post_init__|_?\w*validat\w+)|/modeling_rope_utils\.py'}
       - 'rope_(scaling|parameters).* must (be|have)|missing required keys in .rope|StrictDataclass\w+Error|should have a .model_type. key'
       - {match: 'UnicodeDecodeError', raised_in: '/(transformers|json)/|<frozen codecs>'}
 
   - id: setting-refused
-    cause: The server refuses a flag's value, or two settings that do not go together.
-    fix: Change the setting that the line names, in `serve.args` or `serve.env`. Run `check` after each change.
+    cause: This release refuses a setting, or does not offer it for this model, on this hardware or together with another.
+    fix: Change or remove the setting that the line names, in `serve.args` or `serve.env`, and run `check`. If you need it, try a newer release.
+    catch_all: true
     source: vLLM 0.35.0, vllm/config/scheduler.py
     example: "Value error, max_num_batched_tokens (2048) must be greater than or equal to max_num_seqs (4096)."
     guesses:
-      - 'error: (argument -|the following arguments are required)'
-      - match: '(Value ?Error|AssertionError|Assertion failed)\b.*(\s.?--[a-z]+-[a-z]|\b(?-i:VLLM_|SGLANG_)|\b(max_(num|model|seq)\w+|\w+_parallel_size|block_size|gpu_memory_utilization|num_speculative_tokens)\b.* (must|should|cannot|is (smaller|larger|greater|less)))'
-        unless: 'not (yet |currently )?supported|not support'
+      - {match: 'ValueError|AssertionError|NotImplementedError', raised_in: '/vllm/(config(/\w+)?|engine/arg_utils|envs|platforms/\w+)\.py|/server_args\.py'}
+      - {match: 'Value error, |Assertion failed, ', with: ['validation errors? for (Vllm|Parallel|Scheduler|Cache|Speculative|Compilation|LoRA|Load)Config']}
       - match: '(input should be|unexpected keyword argument|extra inputs are not permitted|field required).*\[type='
         with: ['validation errors? for \w+Config']
-      - {match: 'ValueError|AssertionError', raised_in: '/vllm/(config(/\w+)?|engine/arg_utils|envs)\.py|/server_args\.py', unless: 'not (yet |currently )?supported|not support'}
-      - {match: 'Value error, |Assertion failed, ', with: ['validation errors? for (Vllm|Parallel|Scheduler|Cache|Speculative|Compilation|LoRA|Load)Config'], unless: 'not (yet |currently )?supported|not support'}
-      - {match: '(Value ?Error|AssertionError|RuntimeError)\b.*(mutually exclusive|cannot (set|use|enable|specify) both|can only be (set|used) (when|with)|cannot be combined|must be set (when|together)|please (set|specify|disable|enable|use) \W*(--|\w+_\w)|unknown (load_format|scheduling policy)|chunked MM input disabled|consider (in|de)creasing \w+_)', unless: 'not (yet |currently )?supported|not support'}
-
-  - id: feature-unsupported
-    cause: This release cannot do what the line names, for this model, this hardware or these settings.
-    fix: Turn that feature off in `serve.args`, or try a newer release.
-    source: vLLM 0.35.0, vllm/config/model.py
-    example: "NotImplementedError: Pipeline parallelism is not supported for this model."
-    guesses:
-      - match: '\bnot (yet |currently )?(implemented|compatible|available\b)|cannot be used (with|together)|(not|n.t) (yet |currently )?support(ed)?\b|\bunsupported\b|only support|\bincompatible with|NotImplementedError'
-        unless: 'TypeError|ImportError|unsupported operand'
+      - 'error: (argument -|the following arguments are required)'
+      - '(Value ?Error|AssertionError|Assertion failed)\b.*(\s.?--[a-z]+.[a-z]|\b(?-i:VLLM_|SGLANG_)|\b(max_(num|model|seq)\w+|\w+_parallel_size|block_size|gpu_memory_utilization|num_speculative_tokens)\b.* (must|should|cannot|is (smaller|larger|greater|less)))'
+      - '(Value ?Error|AssertionError|RuntimeError)\b.*(mutually exclusive|cannot (set|use|enable|specify) both|can only be (set|used) (when|with)|cannot be combined|must be set (when|together)|please (set|specify|disable|enable|use) \W*(--|\w+_\w)|unknown (load_format|scheduling policy)|chunked MM input disabled|consider (in|de)creasing \w+_)'
+      - match: '\bnot (yet |currently )?(implemented|compatible)|cannot be used (with|together)|(not|n.t) (yet |currently )?support(ed)?\b|\bunsupported\b|only support|\bincompatible with|NotImplementedError: \S|\bonly \S+( \S+){0,3} (is|are) (currently )?supported'
+        unless: 'TypeError|ImportError|OSError|unsupported operand|operation not supported|(?-i:FATAL|CMake|\berror: )'
       - '(ValueError|RuntimeError|AssertionError).*(\b(do|does)( not|n.t) (work|allow) with|is not allowed (with|when)|is only (available|compatible|implemented|enabled)|(can|will) only (run|work) (on|with)|is incompatible)'
-      - '\bonly \S+( \S+){0,3} (is|are) (currently )?supported'

@@ -18,8 +18,10 @@ rules:
       - 'text_config extracted from the model config does not have|architecture \S+ is not supported yet|has no SGLang implementation'
       - {match: 'unrecognized configuration class', unless: 'for this kind of'}
       - 'GGUF model with architecture|unknown gguf model_type|invalid ggml type|is not a valid GGMLQuantizationType'
+      - 'only supports versions \d|config file at \S+\.gguf\S* is not a valid JSON'
     guesses:
-      - 'no module named .transformers\.models\.|Config. object has no attribute|invalid type of HuggingFace (config|processor)|unrecognized (processing class|image processor)'
+      - {match: 'Config.? object has no attribute', unless: '\b(Vllm|Model|Parallel|Cache|Scheduler|Speculative|Compilation|LoRA|Load|Device)Config'}
+      - 'no module named .transformers\.models\.|invalid type of HuggingFace (config|processor)|unrecognized (processing class|image processor)'
       - {match: 'KeyError: .(type|factor)[''"]', with: ['rope_scaling']}
       - {match: 'KeyError', raised_in: '/models/auto/configuration_auto\.py'}
       - 'unrecognized (video processor|feature extractor)|(invalid|unknown|unsupported) rope.(type|scaling)|has no attribute \w+(ForCausalLM|ForConditionalGeneration)'
@@ -34,6 +36,8 @@ rules:
       - 'AmbiguousGlobalPerLayerAttributeError|is a per-layer attribute and may vary|TokenizersBackend.? (object )?has no attribute'
       - 'rope_(scaling|parameters) should have a .rope_type. key|found conflicts between .rope_type'
       - '.DynamicCache. (object )?has no attribute|has no attribute .(_extract_past_from_model_output|all_tied_weights_keys|_supports_sdpa)|_pad\(\) got an unexpected keyword argument .padding_side|cannot import name .(is_torch_fx_available|LossKwargs|AutoModelForVision2Seq|LlamaFlashAttention2)\b'
+    guesses:
+      - {match: 'AttributeError|TypeError|cannot import name|no module named .transformers\.', raised_in: '/transformers_modules/', unless: 'NoneType'}
 
   - id: triton-kernels-missing
     cause: This vLLM needs Triton's triton_kernels package for MXFP4 weights, and the image has none.
@@ -216,13 +220,13 @@ rules:
     signs: ['no module named .?(vllm|sglang)(\.entrypoints(\.openai)?)?([''"]|\s*$)']
 
   - id: source-tree-shadows-install
-    cause: Python imports a folder or file that is named like the server, in place of the installed package with its compiled parts.
+    cause: Python imports the server without its compiled parts. It found a checkout that was never built, or a file of the same name.
     fix: Start from another folder, and keep the checkout off PYTHONPATH. To run your own source, build it under `sources`.
     confirmed: true
     source: https://github.com/vllm-project/vllm/issues/1367
     example: "ModuleNotFoundError: No module named 'vllm._C'"
     signs:
-      - 'no module named .vllm\.(_(moe_|rocm_)?C\w*|vllm_flash_attn\._\w+)[''"]|.(vllm|sglang). is not a package'
+      - 'no module named .vllm\.(_(moe_|rocm_)?C\w*|vllm_flash_attn\.\w+)[''"]|.(vllm|sglang). is not a package'
       - 'cannot import name .* from (partially initialized module .(vllm|sglang)[''"]|.(vllm|sglang). \(unknown location)'
       - 'cannot import name .(LLM|SamplingParams|\w+_ops|cuda_utils|_C). from .vllm[''"]'
     explains: [mount-hides-install]
@@ -285,9 +289,10 @@ rules:
       - '(Tokenizer\w*|Processor\w*)\W* (object )?has no attribute|ImportError: .*(version|>=|upgrade)|expected at most \d+ argument'
       - 'descriptors cannot (not )?be created directly|duplicate template name|tried to register an operator|PydanticImportError'
       - 'name .Extension. is not defined|ContextualVersionConflict|VersionConflict|requires \S+ ?(>=|==|<) ?\d|is installed with version|found an incompatible version|PydanticUserError|PydanticSchemaGenerationError|infer_schema\(func\)|protobuf.*(gencode|version)'
-      - '.((Async)?LLM(Engine)?|SamplingParams|(Async)?EngineArgs|ServerArgs). object has no attribute'
+      - '.((Async)?LLM(Engine)?|SamplingParams|(Async)?EngineArgs|ServerArgs|\w+Config). object has no attribute'
       - 'cannot cast <zmq|is not a valid (keyword|parameter)|has been (removed|renamed)|no longer (exists|available)'
       - 'ImportError: .*(\bincompatible|is required)|does not support PyTorch|requires (py)?torch|torch.* (or (higher|later|newer)|and above) is required|upgrade torch'
+      - {match: 'TypeError|AttributeError|NameError', raised_in: '-packages/.* in <module>'}
 
   - id: python-package-missing
     cause: A Python package that this model or feature needs is not in the image.

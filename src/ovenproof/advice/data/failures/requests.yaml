@@ -93,6 +93,7 @@ rules:
     guesses:
       - 'jinja2\.exceptions\.|TemplateError|roles must alternate'
       - 'system (role|message).*(not supported|must be at the beginning)|no user query found|expected last role|unexpected (message )?role|invalid role|cannot set .(add_generation_prompt|continue_final_message)|only user and assistant roles|while applying chat template'
+      - {match: 'Error', raised_in: '/jinja2/|File "<template>"'}
 
   - id: request-too-large
     cause: A request has more tokens or images than the server was started to accept.
@@ -110,17 +111,9 @@ rules:
     fix: Try a simpler schema, another backend under the flag structured-outputs-config, or a newer release.
     source: vLLM 0.35.0, vllm/v1/structured_output/backend_xgrammar.py
     example: "ValueError: Failed to transform json schema into a grammar."
-    guesses: ['xgrammar|\bgrammar\b|failed to advance FSM|outlines_core|llguidance']
-
-  - id: tool-call-not-parsed
-    cause: The model wrote a tool call in a form that the parser cannot read.
-    fix: Use the tool-call-parser and the chat template that the model's page names. Try the request without streaming, and a newer release.
-    vague: true
-    source: https://github.com/vllm-project/vllm/issues/20025
-    example: "ERROR 07-03 11:30:24 [mistral_tool_parser.py:365] Error trying to handle streaming tool call."
-    signs:
-      - 'error (trying to handle streaming|in extracting) tool call|tool_parser\.py:\d+\] \S*JSONDecodeError'
-      - '\bprobe: \S+ FAILED: (the call came back as text|the call.s arguments are not)'
+    guesses:
+      - {match: 'Error', raised_in: '/(xgrammar|outlines\w*|llguidance|lmformatenforcer|structured_output|guided_decoding)/', unless: &not_installed 'ImportError|no module named|module \S+ has no attribute'}
+      - {match: 'xgrammar|\bgrammar\b|failed to advance FSM|outlines_core|llguidance', unless: *not_installed}
 
   - id: media-unreadable
     cause: The server could not fetch or decode a picture, sound or video that the request names.
@@ -131,6 +124,8 @@ rules:
     signs:
       - 'cannot identify image file|failed to load image: |image file is truncated|without .?--allowed-local-media-path|must be a subpath of|URL must be (either a|from one of)'
       - 'invalid or unsupported audio|no audio found in the|could not open video|LibsndfileError|invalid base64-encoded'
+    guesses:
+      - {match: 'OSError|ValueError|RuntimeError', raised_in: '/(PIL|librosa|soundfile|decord|av)[/.]|/multimodal/media/'}
 
   - id: media-placeholders-mismatch
     cause: The prompt has more or fewer places for pictures or sounds than the model's processor made for the request.
@@ -164,6 +159,7 @@ rules:
     example: "requests.exceptions.ConnectionError: HTTPConnectionPool(host='localhost', port=8000): [Errno 111] Connection refused"
     guesses:
       - {match: 'errno 111\]|APIConnectionError|ClientConnectorError|all connection attempts failed|curl: \(7\)', unless: '\bprobe: '}
+      - 'httpx\.ConnectError'
 
   - id: request-invalid
     cause: The server refused a field of the request. Its value or shape is wrong, or this release does not know it.
@@ -174,12 +170,30 @@ rules:
       - '\b(temperature|top_[pk]|min_p|\w+_penalty|(prompt_|top_)?logprobs|best_of|logit_bias)\W* (must|should|can only|has to)|greater than max allowed|prompt cannot be empty|is out of vocabulary|stream options can only'
       - '.loc.: [(\[].body.|validation errors? for \w+Request|(BadRequest|code: 4(00|22)).*(extra inputs|field required|input should be|extra_forbidden)'
 
+  - id: model-drifted
+    cause: The server gives other probabilities than in the verdict that it was held against. Its weights, tokenizer, settings or kernels have changed.
+    fix: >-
+      Check that both runs had the same model, revision, dtype and quantisation. Then compare the two images' packages, and pin
+      what changed. If the change is intended, keep this run's verdict as the good one, or raise `serve.smoke.max_drift`.
+    source: src/ovenproof/proof/probe/logprobs.py
+    example: "probe: drift FAILED: the model has drifted: serve.smoke.max_drift is 0.1"
+    signs: ['\bprobe: drift FAILED: the (model has drifted|tokenizer has changed)']
+
+  - id: arithmetic-wrong
+    cause: The server's results for the canary model differ from the reference by more than rounding explains. A kernel computes wrongly here.
+    fix: Try another attention backend, then `--set serve.args.enforce-eager=true`, then another release. Do not use the image on this hardware until it passes.
+    source: src/ovenproof/proof/probe/canary.py
+    example: "probe: decode FAILED: the arithmetic is wrong: rounding explains 0.05 at most"
+    signs: ['\bprobe: \S+ FAILED: the arithmetic is wrong']
+    explains: [smoke-check-failed]
+
   - id: smoke-check-failed
     cause: The server started, and then failed this check of the smoke test.
     fix: >-
       If the answer in the line is acceptable, change `serve.smoke.questions`. If it is nonsense, check the weights and the
       chat template, and try another attention backend.
     vague: true
+    catch_all: true
     source: src/ovenproof/proof/probe/examination.py
     example: "probe: chat FAILED: the answer lacks 'Lisbon'"
     signs: ['\bprobe: \S+ FAILED: the (answer|reference)']

@@ -36,6 +36,7 @@ rules:
   - id: native-crash
     cause: Compiled code crashed, with no error from Python. Libraries that were built for different versions are a common reason.
     fix: Run again with `--set serve.env.PYTHONFAULTHANDLER=1`, which shows where. Then try another version of the package that it names.
+    catch_all: true
     source: signal(7), SIGSEGV
     example: "Fatal Python error: Segmentation fault"
     guesses: ['segmentation fault|segfault|SIGSEGV|exit(ed with)? ?(code|status)\W+(139|-11)\b|double free|free\(\): invalid|floating point exception']
@@ -57,14 +58,18 @@ rules:
     fix: >-
       Try another release. Turn off optional features one by one, such as speculative decoding, parallel modes and a quantised
       cache. Search the engine's bug reports for this line.
+    catch_all: true
     source: https://github.com/vllm-project/vllm/issues/28411
     example: "assert reorganized_kv_c_normed.shape[0] == sum_seq_len"
     guesses:
       - '(^|[\s\]])(?-i:assert) \S|GGML_ASSERT|INTERNAL ASSERT FAILED|check(_\w+\(.*\))? failed|assertion (error|failed)|should (never|not) happen|memory leak detected|alloc_req_slots'
       - {match: 'AssertionError:?\s*$|KeyError|StopIteration|malformed node', with: ['File ".*/(vllm|sglang)\w*/']}
-      - 'TypeError|AttributeError|RecursionError|IndexError|index \S+ is out of (bounds|range)|UnboundLocalError|NameError|.NoneType. object|values to unpack|arg is an empty sequence|object has no attribute'
+      # Any program can raise these. They are the server's if it is in the traceback, or if there is none.
+      - match: &slips 'TypeError|AttributeError|RecursionError|IndexError|UnboundLocalError|NameError|.NoneType. object|values to unpack|arg is an empty sequence|object has no attribute'
+        with: ['File ".*/((vllm|sglang)\w*|torch/nn/modules)/']
+      - {match: *slips, without: 'File ".*", line \d'}
       - 'shape .* is invalid for input|size of tensor .* must match|shapes cannot be multiplied|sizes of tensors must match|shape mismatch|on the same device'
       - 'view size is not compatible|(must|expected \S+ to) be contiguous|negative dimension|could not broadcast|dimension out of range|changed size during iteration'
       - 'must be Tensor, not|KeyError: .[\w.]*layers\.\d+\.'
       - 'must have shape|expected .*(tensor|dimension|size|stride).* (but|got)|to be true, but got false|OverflowError|ZeroDivisionError.*modulo|memory leak'
-      - 'panicked at|AssertionError: expected'
+      - 'index \S+ is out of (bounds|range)|expected index|panicked at|AssertionError: expected'

@@ -1,0 +1,83 @@
+"""The root error is judged by where it was raised, and a line that only stood by does not outrank it."""
+
+import io
+
+import pytest
+
+from ovenproof.advice.diagnose import GUESS, diagnose
+from ovenproof.proof.probe.inquiry import FaultError
+from ovenproof.proof.probe.logprobs import drift
+
+IMAGE = "/usr/local/lib/python3.12/dist-packages"
+HOME = "/home/ada/.local/lib/python3.12/site-packages"
+ENGINE = "(EngineCore pid=30) ERROR 03-02 10:15:09 [core.py:1]"
+RETRIED = f"{ENGINE} OSError: We couldn't connect to 'https://hub.example'"
+FAILED = f"{ENGINE} EngineCore failed to start."
+
+
+def findings(*lines):
+    return diagnose(io.BytesIO("\n".join(lines).encode()), "log")
+
+
+def ids(*lines):
+    return [finding.id for finding in findings(*lines)]
+
+
+def frame(path, function="run"):
+    return f'  File "{path}", line 9, in {function}\n    step()'
+
+
+@pytest.mark.parametrize(
+    ("place", "error", "cause"),
+    [
+        (frame(f"{IMAGE}/vllm/worker.py"), "TypeError: jammed", "engine-bug"),
+        (frame("/home/ada/start.py"), "TypeError: jammed", "unknown"),
+        (frame("/cache/transformers_modules/frob/model.py"), "TypeError: jammed", "transformers-too-new"),
+        (frame(f"{IMAGE}/frob/types.py", "<module>"), "TypeError: jammed", "packages-out-of-step"),
+        (frame(f"{IMAGE}/vllm/tool_parsers/frob.py"), "TypeError: jammed", "parser-mismatch"),
+        (frame(f"{IMAGE}/vllm/config/cache.py"), "ValueError: jammed", "setting-refused"),
+        (frame(f"{IMAGE}/vllm/lora/utils.py"), "ValueError: frob is not supported", "adapter-does-not-fit"),
+        (frame(f"{IMAGE}/lmcache/engine.py"), "ValueError: jammed", "kv-connector-mismatch"),
+        (
+            frame(f"{IMAGE}/lmcache/engine.py"),
+            "ImportError: No module named 'nixl'",
+            "python-package-missing",
+        ),
+        (frame("/usr/lib/python3.12/subprocess.py"), "FileNotFoundError: frob", "executable-not-found"),
+    ],
+)
+def test_an_error_is_judged_by_its_type_and_the_code_that_raised_it(place, error, cause):
+    assert ids(place, error) == [cause]
+
+
+def test_a_catch_all_yields_to_a_rule_that_knows_more():
+    assert ids("ValueError: Frobbing is not supported") == ["setting-refused"]
+    assert ids("ValueError: System role not supported") == ["chat-template-error"]
+
+
+def test_a_guess_says_that_it_is_one():
+    assert findings("ModuleNotFoundError: No module named 'frob'")[0].message.startswith(GUESS)
+    assert GUESS not in findings("OSError: [Errno 98] Address already in use")[0].message
+
+
+def test_a_failure_that_was_outlived_comes_after_the_error_that_the_server_died_of():
+    assert ids(RETRIED, FAILED, f"{ENGINE} FrobError: jammed") == ["unknown", "hf-hub-unreachable"]
+
+
+def test_a_failure_that_was_retried_and_then_fatal_is_the_only_finding():
+    assert ids(RETRIED, FAILED, f"{ENGINE} OSError: 429 Client Error") == ["hf-hub-unreachable"]
+
+
+def test_a_home_folder_is_blamed_only_for_a_failed_import_beside_another_install():
+    failed_import = "ImportError: cannot import name 'Frob' from 'frob'"
+    leaked = frame(f"{HOME}/frob/core.py")
+    assert ids(frame(f"{IMAGE}/vllm/main.py"), leaked, failed_import)[0] == "host-python-leak"
+    assert ids(frame(f"{HOME}/vllm/main.py"), leaked, failed_import) == ["packages-out-of-step"]
+    assert ids(leaked, f"FrobError: cannot read {HOME}/frob/data.json") == ["unknown"]
+
+
+@pytest.mark.parametrize("logprobs", [[-3.0, -4.0], [-1.0]], ids=["other values", "other tokens"])
+def test_the_probes_own_words_for_drift_are_known(logprobs):
+    with pytest.raises(FaultError) as caught:
+        drift({"earlier_logprobs": [-1.0, -2.0], "max_drift": 0.1}, {"logprobs": logprobs})
+    assert ids(f"probe: drift FAILED: {caught.value}") == ["model-drifted"]
