@@ -45,7 +45,8 @@ findings in this order:
 
 1. Proven causes, as errors. The earliest comes first, and a cause hides the errors that it is known to bring.
 2. If nothing is proven, the root error of the first process that failed, and the code that raised it.
-   Its id names the kind of error, such as `python-package-missing`, or is `unknown`.
+   Its id is `unknown`, or a guess from the kind of error and that code, such as `python-package-missing`.
+   A guess says that it is one. The root error also comes before a failure that the server outlived.
 3. Suspects, as warnings. These are lines that healthy runs print too, in a run that did not go well.
 4. If the log has no error, the place where it stops. The program hangs there, was killed, or still runs.
 5. Failures that the run outlived, as warnings: a crash before a restart, for example.
@@ -64,18 +65,31 @@ zcat server.log.2.gz | ovenproof diagnose --log -
 A log of 1 GB that mixes build output, prompts and requests took 33 s of CPU time and 53 MiB of memory, on
 one core of a busy x86-64 machine.
 
-**Expect the right cause first for about four failures in ten, so check it against the quoted line.** It
-came first for 38 of 92 public reports (41%) that had not shaped the rules. For 4 more, `diagnose` rightly
-said only that the server has a bug. It named another cause than the label for 24, and `unknown` for 26.
-With so few reports, the true share may be 10 points higher or lower.
+### How often it is right
 
-The reports came from 36 searches of GitHub issues by engine, model, hardware, tool or class of exception,
-never by cause. Every result that quoted a specific error of inference, a build, a container tool or Slurm
-was counted, including 16 whose cause no rule has. The input was those error lines, not whole logs. The
-causes were model-labelled, by the model that wrote the rules, before `diagnose` ran once.
+**Expect the right cause first for about one failure in three, so check it against the quoted line.** Trust a
+guess least. These are the first findings for 64 public reports that had not shaped the rules:
+
+| First finding | Right cause | Right, but only the symptom | Wrong | All |
+|---|---|---|---|---|
+| A cause that is not called a guess | 15 | 3 | 3 | 21 |
+| A guess | 6 | 3 | 15 | 24 |
+| `unknown` | | | | 19 (30%) |
+| All | 21 (33%) | 6 (9%) | 18 (28%) | 64 |
+
+With so few reports, each share may be about 12 points higher or lower.
+
+The reports came from 42 searches of GitHub issues by model, hardware, platform or class of exception, never
+by cause. Every new result that quoted a specific error from building or running vLLM or SGLang was counted,
+including 13 whose cause is unclear or has no rule. Failures of Slurm or a container tool with other programs
+were left out, because you will bring a server's log. The input was the quoted lines, not whole logs: 46
+reports gave one line, often from the title, and only 7 had a frame of a traceback. The causes were
+model-labelled from excerpts, by the model that wrote the rules, before `diagnose` ran once.
 `tests/unit/logs/sample.md` has the searches and criteria, and `sample.jsonl` each report with its result.
 
-To add a cause, add a row with its source and an example to `src/ovenproof/advice/data/failures/`, then run
+### Adding a cause
+
+Add a row with its source and an example to `src/ovenproof/advice/data/failures/`, then run
 `scripts/generate_troubleshooting.py`. `failure_rules.py` describes the keys, and the tests check that each
 example finds its own rule and that each `--set` loads.
 """
