@@ -84,7 +84,8 @@ by cause. Every new result that quoted a specific error from building or running
 including 13 whose cause is unclear or has no rule. Failures of Slurm or a container tool with other programs
 were left out, because you will bring a server's log. The input was the quoted lines, not whole logs: 46
 reports gave one line, often from the title, and only 7 had a frame of a traceback. The causes were
-model-labelled from excerpts, by the model that wrote the rules, before `diagnose` ran once.
+model-labelled from excerpts, by the model that wrote the rules, before `diagnose` ran once. One pattern was
+corrected after that run, and the table still counts its wrong guess.
 `tests/unit/logs/sample.md` has the searches and criteria, and `sample.jsonl` each report with its result.
 
 ### Adding a cause

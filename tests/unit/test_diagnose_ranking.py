@@ -81,3 +81,8 @@ def test_the_probes_own_words_for_drift_are_known(logprobs):
     with pytest.raises(FaultError) as caught:
         drift({"earlier_logprobs": [-1.0, -2.0], "max_drift": 0.1}, {"logprobs": logprobs})
     assert ids(f"probe: drift FAILED: {caught.value}") == ["model-drifted"]
+
+
+def test_a_missing_value_is_not_taken_for_an_old_python():
+    log = b"TypeError: 'NoneType' object is not subscriptable"
+    assert diagnose(io.BytesIO(log), "log")[0].id != "python-version-unsupported"

@@ -263,7 +263,7 @@ rules:
     example: "ERROR: Package 'vllm' requires a different Python: 3.9.18 not in '<3.14,>=3.10'"
     signs: ['requires a different python']
     guesses:
-      - 'unsupported operand type\(s\) for \|: |.type. object is not subscriptable|cannot import name .* from .(typing|enum|collections)[''"]'
+      - 'unsupported operand type\(s\) for \|: |\Wtype. object is not subscriptable|cannot import name .* from .(typing|enum|collections)[''"]'
       - '__firstlineno__|no module named .(distutils|imp|cgi|audioop|tomllib)[^\w.]|has no attribute .ImpImporter|SyntaxError: (invalid syntax|f-string|future feature)|compiled for python \d|only versions? >=3'
 
   - id: shared-library-missing
