@@ -11,7 +11,7 @@ from packaging.version import Version
 
 from ovenproof.advice.check.case import Case
 from ovenproof.advice.judge import judge
-from ovenproof.advice.vllm import releases
+from ovenproof.advice.vllm import parser, releases
 from ovenproof.advice.vllm.case import VllmCase
 from ovenproof.engines.vllm import spelled
 from ovenproof.recipe import selection
@@ -50,23 +50,44 @@ TRIALS = [
     {"compilation-config": {"cudagraph_mode": "FULL"}},
     {"compilation-config.compile_size": 3},
     {"compilation-config": "fast"},
+    {"compilation-config": {"cudagraph_mode": "FUL"}},
+    {"compilation-config.pass_config.fuse_nothing": True},
+    {"limit-mm-per-prompt": "image:4"},
+    {"limit-mm-per-prompt.image": 4},
+    {"kv-transfer-config": {"kv_connector": "NixlConnector"}},
+    {"kv-transfer-config": {"kv_connector": "NixlConnector", "kv_role": "both"}},
+    {"kv-transfer-config": {"kv_connector": "NixlConnector", "kv_role": "kv_both"}},
+    {"enable-auto-tool-choice": True},
+    {"enable-auto-tool-choice": True, "tool-call-parser": "hermes"},
+    {"enable-auto-tool-choice": True, "tool-call-parser": "llama3-jsn"},
+    {"enable-auto-tool-choice": True, "tool-call-parser": "glm47"},
+    {"enable-log-outputs": True},
+    {"reasoning-parser": "qwen3"},
+    {"reasoning-parser": "qwen33"},
+    {"reasoning-parser": "none"},
+    {"quantization": "awq"},
+    {"quantization": "awk"},
+    {"chat-template-content-format": "text"},
+    {"linear-backend": "Deep-Gemm"},
+    {"O3": True},
 ]
 ASK_THE_PARSER = """
-import argparse, json, sys
-import vllm.platforms
-from vllm.platforms.cpu import CpuPlatform
-vllm.platforms._current_platform = CpuPlatform()  # A CUDA wheel finds no platform without a GPU.
-from vllm import envs
+import json, runpy, sys
+in_image = runpy.run_path(sys.argv[1])
+find = in_image["find"]
+in_image["stand_in_for_the_gpu"]()
+from vllm import ModelRegistry, envs
 from vllm.entrypoints.cli import serve
+from vllm.model_executor.layers.quantization import QUANTIZATION_METHODS
 
 parser = serve.make_arg_parser(serve.FlexibleArgumentParser())
 
 def accepts(words):
-    try:
-        parser.parse_args(["a-model", *words])
-    except SystemExit:
-        return False
-    return True
+    return in_image["refusal"](["serve", "a-model", *words]) is None
+
+def parsers(kind):
+    manager = find(*in_image["PARSERS"][kind])
+    return [*getattr(manager, f"{kind}_parsers"), *getattr(manager, "lazy_parsers", [])]
 
 actions = {name[2:]: each for name, each in parser._option_string_actions.items() if name.startswith("--")}
 answer = {
@@ -74,6 +95,10 @@ answer = {
     "takes_value": {name: each.nargs != 0 for name, each in actions.items()},
     "choices": {name: [str(choice) for choice in each.choices or []] for name, each in actions.items()},
     "variables": list(envs.environment_variables),
+    "architectures": list(ModelRegistry.get_supported_archs()),
+    "tool-call-parser": parsers("tool"),
+    "reasoning-parser": parsers("reasoning"),
+    "quantization": QUANTIZATION_METHODS,
 }
 print("\\n" + json.dumps(answer))
 """
@@ -104,7 +129,8 @@ def real(request, tmp_path_factory):
             pytest.skip(f"vLLM {version} has no wheel for this Python and platform")
         assert result.returncode == 0, result.stderr
         lines = json.dumps([spelled(args) for args in cases_of(version)[1]])
-        answer = output(python, "-c", ASK_THE_PARSER, input=lines, env=os.environ | {"HF_HUB_OFFLINE": "1"})
+        ask = [python, "-c", ASK_THE_PARSER, parser.IN_IMAGE.script]
+        answer = output(*ask, input=lines, env=os.environ | {"HF_HUB_OFFLINE": "1"})
     finally:
         shutil.rmtree(folder)  # Some 10 GB.
     return version, json.loads(answer.splitlines()[-1])
@@ -140,3 +166,15 @@ def test_the_table_is_what_the_parser_has(real):
     }
     assert not any(refused.values()), refused
     assert {name for name in answer["variables"] if name.startswith("VLLM_")} <= set(release["variables"])
+
+
+def test_the_table_has_the_names_in_the_registries(real):
+    version, answer = real
+    release = releases.Release(version)
+    assert set(release["architectures"]) == set(answer["architectures"])
+    for flag, unlisted in {
+        "tool-call-parser": "",
+        "reasoning-parser": "none",
+        "quantization": "marlin",
+    }.items():
+        assert {*release.choices(flag), unlisted} == {*answer[flag], unlisted}, flag

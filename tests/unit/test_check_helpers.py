@@ -1,6 +1,7 @@
 """What the tests of `check` share."""
 
 import json
+import platform
 import shlex
 import struct
 
@@ -45,6 +46,7 @@ def write_model(workspace, name, config, tensors=LLAMA_TENSORS):
 def checker(workspace, monkeypatch):
     """`check` in this process. Of a flag other than --set, the last counts, as when a fix replaces it."""
     plug(monkeypatch)
+    monkeypatch.setattr(platform, "machine", lambda: "x86_64")
     monkeypatch.setenv("HF_HUB_CACHE", str(workspace.root / "no-cache"))
     for name in sum(target.SELECTORS.values(), ()):
         monkeypatch.delenv(name, raising=False)

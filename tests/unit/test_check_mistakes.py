@@ -29,8 +29,26 @@ MISTAKES = {
     "warning driver-behind-toolkit": [
         ("vllm-openai-cu12 --driver 535", "CUDA_COMPATIBILITY=1"),
         ("cuda --set accelerator.version=12.8 --driver 550", "--driver 570.26"),
+        ("vllm-openai --gpu rtx4090 --driver 580.95.05 --model llama", "NVIDIA_DISABLE_REQUIRE=1"),
     ],
-    "warning accelerator-unset": [("lone", "accelerator.kind=cuda")],
+    "warning forward-compatibility-unsupported": [
+        ("vllm-openai --gpu rtx5090 --model llama $VLLM_ENABLE_CUDA_COMPATIBILITY=1", "COMPATIBILITY=null")
+    ],
+    "warning ptx-newer-than-driver": [
+        ("vllm-openai --gpu h200 --driver 580.178.04 +moe-backend=marlin", "CUDA_COMPATIBILITY=1"),
+        # Its torch is for CUDA 13.0, and vLLM's wheel is from 13.2.
+        ("cuda-slim --gpu h200 --driver 580.178.04 +moe-backend=MARLIN", "--driver 595.45.04"),
+        ("cuda-slim --gpu rtx-pro-6000 --driver 580", "--driver 595.45.04"),
+        ("cuda-slim --gpu rtx5090 --driver 590 --model llama", "--driver 595.45.04"),
+        ("cuda-slim --gpu b200 --driver 580 --model llama +quantization=awq", "--driver"),
+        ("a100-triton --gpu h200 --driver 580 --set accelerator.archs=8.0+PTX", "--driver 595"),
+    ],
+    "warning cuda-runtime-major-mismatch": [("vllm-openai --set accelerator.version=12.8", "version=13.2")],
+    "warning accelerator-unset": [
+        ("lone", "accelerator.kind=cuda"),
+        ("lone --set base=vllm/vllm:v0.35.0", "accelerator.kind=cuda"),
+        ("lone --set base=vllm/vllm:v0.35.0-rocm", "accelerator.kind=rocm"),
+    ],
     "error nvcc-unsupported-arch": [("a100-triton --set accelerator.archs=[7.0,8.0]", '["8.0"]')],
     "error cuda-runtime-major-mismatch": [("a100-triton --set accelerator.version=12.9", "13.2")],
     "error quantization-gpu-capability": [
@@ -76,6 +94,16 @@ MISTAKES = {
         ("cuda @0.10.2 +attention-backend=TRITON_ATTN", "BACKEND=TRITON_ATTN_VLLM_V1"),
         ("cuda '+compilation-config={full_cuda_graph: true, mode: 3}'", '"FULL", "mode": 3'),
         ("cuda +compilation-config.level=3", "compilation-config.mode=3"),
+        ("cuda '+speculative-config={num_speculative_token: 2, method: mtp}'", '"num_speculative_tokens": 2'),
+        ("cuda +compilation-config.pass_config.fuse_norm_qant=true", "pass_config.fuse_norm_quant=true"),
+        ("cuda '+compilation-config={mode: 3, pass_config: {fuse_norm_qant: true}}'", '{"fuse_norm_quant"'),
+        ("cuda +pooler-config.normalize=true", "pooler-config.use_activation=true"),
+        ("cuda +O3=true", "optimization-level=3"),
+        ("cuda @0.10.2 +O3=true", "compilation-config.level=3"),
+        ("cuda +task=embed", "runner=pooling --set serve.args.convert=embed"),
+        ("cuda +task=generate", "runner=generate"),
+        ("cuda +disable-mm-preprocessor-cache=true", "mm-processor-cache-gb=0"),
+        ("cuda +eplb-window-size=9 '+eplb-config={step_interval: 5}'", '5, "window_size": 9}'),
     ],
     "warning vllm-setting-ignored": [
         ("cuda @0.11.1 '+compilation-config={full_cuda_graph: true}'", "FULL"),
@@ -83,10 +111,42 @@ MISTAKES = {
         ("cuda +disable-log-requests=true", "=null"),
         ("cuda --set env.HF_HUB_ENABLE_HF_TRANSFER=1", "--set env.HF_HUB"),
     ],
-    "error json-argument-mangled": [("cuda +compilation-config=fast", "=null")],
+    "error json-argument-mangled": [
+        ("cuda +compilation-config=fast", "=null"),
+        ("cuda +limit-mm-per-prompt=image:4", '{"image": 4}'),
+        ("cuda +limit-mm-per-prompt=image=4,video=0", '{"image": 4, "video": 0}'),
+        ("cuda +default-chat-template-kwargs=enable_thinking", "=null"),
+    ],
+    "error vllm-flag-needs-another": [
+        ("cuda +enable-auto-tool-choice=true", "tool-choice=null"),
+        ("cuda +enable-log-outputs=true", "enable-log-requests=true"),
+        ("cuda '+kv-transfer-config={kv_connector: NixlConnector}'", "config=null"),
+        ("cuda +lora-modules=sql=/opt/sql", "enable-lora=true"),
+    ],
+    "error vllm-flags-conflict": [
+        ("cuda +enable-per-request-metrics=true +disable-log-stats=true", "disable-log-stats=null")
+    ],
+    "warning vllm-flag-value": [
+        ("cuda +tool-call-parser=hermez", "parser=hermes"),
+        ("cuda +quantization=house-made --set pip=vllm-house", "quantization=null"),
+    ],
     "warning vllm-flag-abbreviated": [("cuda +tensor-parallel=2", "tensor-parallel-size=2")],
     "error vllm-flag-value": [
         ("cuda +dtype=bflot16", "dtype=bfloat16"),
+        ("cuda +enable-auto-tool-choice=true +tool-call-parser=llama3-jsn", "parser=llama3_json"),
+        ("cuda @0.11.0 +enable-auto-tool-choice=true +tool-call-parser=minimax_m2", "tool-choice=null"),
+        ("cuda +reasoning-parser=qwen33", "parser=qwen3"),
+        ("cuda @0.10.2 +reasoning-parser=Qwen3", "parser=qwen3"),
+        ("cuda --model llama +quantization=compressed_tensors", "=compressed-tensors"),
+        ("cuda +kv-cache-dtype=fp8e4m3", "=fp8_e4m3"),
+        ("cuda +load-format=safetensor", "=safetensors"),
+        ("cuda +moe-backend=marlen", "=marlin"),
+        ("cuda +chat-template-content-format=text", "=null"),
+        ("cuda +speculative-config.method=ngramm", "method=ngram"),
+        (
+            "cuda '+compilation-config={mode: 3, cudagraph_mode: FUL}'",
+            '{"mode": 3, "cudagraph_mode": "FULL"}',
+        ),
         ("cuda +gpu-memory-utilization=90", "utilization=0.9"),
         ("cuda +enforce-eager=1", "enforce-eager=true"),
         ("cuda +disable-log-stats=false", "=null"),
@@ -114,7 +174,10 @@ MISTAKES = {
         ("cuda @9.0.0", "engine.based_on="),
         ("cuda --set engine.version=null +max-num-seqs=8", "engine.version="),
     ],
-    "warning engine-version-mismatch": [("cuda-slim @0.34.0", "0.35.0")],
+    "warning engine-version-mismatch": [
+        ("cuda-slim @0.34.0", "0.35.0"),
+        ("vllm-openai-cu12 @0.35.0 --set 'pip=[\"vllm[audio]\"]'", "version=0.32.0"),
+    ],
     "error tp-not-dividing-heads": [
         ("cuda +tensor-parallel-size=6", "size=4"),
         ("cuda +tensor-parallel-size=16", "size=8"),

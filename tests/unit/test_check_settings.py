@@ -41,6 +41,23 @@ def check(workspace, monkeypatch):
         "a100-triton --gpu l40s +tensor-parallel-size=2",
         "a100-triton --gpu h200 --set accelerator.archs=8.0+PTX",
         "cpu-source --site marenostrum5",
+        "cuda +enable-auto-tool-choice=true +tool-call-parser=openai +reasoning-parser=none",
+        "cuda @0.10.0 --model llama +enable-auto-tool-choice=true +tool-call-parser=llama4_json",
+        "cuda +enable-auto-tool-choice=true +tool-call-parser=mine +tool-parser-plugin=/opt/mine.py",
+        "cuda +reasoning-parser=mine --set engine.flags=reasoning-parser",
+        "cuda --model llama +quantization=AWQ +moe-backend=FlashInfer-Cutlass +load-format=Auto",
+        "cuda --model llama +quantization=marlin",
+        "cuda '+speculative-config={method: mtp, num-speculative-tokens: 2}'",
+        "cuda '+compilation-config={cudagraph_mode: full, pass_config: {fuse_allreduce_rms: false}}'",
+        "cuda +limit-mm-per-prompt.video=0 '+mm-processor-kwargs={any: {thing: 1}}'",
+        "cuda +kv-transfer-config.kv_connector=NixlConnector +kv-transfer-config.kv_role=kv_both",
+        "cuda +enable-auto-tool-choice=true +config=/opt/flags.yaml",
+        "cuda +enable-auto-tool-choice=false",
+        "vllm-openai --gpu a100-80gb --driver 580 +moe-backend=marlin",
+        "vllm-openai --gpu h200 --driver 580",
+        "vllm-openai --gpu h200 --driver 595 +moe-backend=marlin",
+        "vllm-openai --gpu rtx5090 --driver 595 --model llama",
+        "cuda-slim --gpu rtx4090 --driver 580 --model llama",
     ],
 )
 def test_what_only_looks_wrong_passes(check, line):
@@ -93,7 +110,7 @@ def test_a_dated_nightly_is_given_its_end(workspace, today, verb):
 @pytest.mark.parametrize("sets", [[], ["serve.args.attention-backend=TRITON_ATTN"]])
 def test_aiter_is_a_risk_before_mi300(monkeypatch, check, sets):
     plug(monkeypatch, Gpu("rocm", "AMD gfx90a", "gfx90a"))
-    line = " ".join(["rocm7-upstream", *(f"--set {each}" for each in sets)])
+    line = " ".join(["rocm7-upstream --model llama", *(f"--set {each}" for each in sets)])
     findings = check(line)
     assert serious(findings) == ["warning rocm-aiter-wrong-arch"]
     (finding,) = (each for each in findings if each.severity == "warning")
@@ -104,7 +121,10 @@ VALUES = st.recursive(
     st.booleans()
     | st.integers(-2, 10**20)
     | st.sampled_from(["", "auto", "None", "4k", "-", "--x", "1e9", "{", "fp8"]),
-    lambda inner: st.lists(inner, max_size=2) | st.dictionaries(st.sampled_from(["backend", "a.b"]), inner),
+    lambda inner: (
+        st.lists(inner, max_size=2)
+        | st.dictionaries(st.sampled_from(["backend", "a.b", "method", "factor", "pass_config"]), inner)
+    ),
     max_leaves=3,
 )
 FLAGS = st.sampled_from(
@@ -124,6 +144,16 @@ FLAGS = st.sampled_from(
         "pipeline-parallel-size",
         "quantization",
         "tensor-parallel-size",
+        "compilation-config.pass_config.x",
+        "compilation-config.custom_op+",
+        "enable-auto-tool-choice",
+        "hf-overrides",
+        "limit-mm-per-prompt",
+        "rope-scaling",
+        "rope-theta",
+        "speculative-config",
+        "task",
+        "tool-call-parser",
     ]
 )
 

@@ -1,5 +1,6 @@
 """Targets, the command, and the gate before other steps."""
 
+import json
 import shlex
 import shutil
 from contextlib import nullcontext
@@ -12,7 +13,7 @@ from unit.test_check_helpers import A100, LLAMA, checker, plug, serious, write_m
 from ovenproof.advice.cases import Wanted
 from ovenproof.advice.check import models
 from ovenproof.advice.check.case import Case
-from ovenproof.advice.check.tables import table
+from ovenproof.advice.check.tables import FOLDER, table
 from ovenproof.advice.check.target import Target, gpu_named
 from ovenproof.advice.gate import gate, misfit
 from ovenproof.advice.judge import judge
@@ -56,7 +57,9 @@ def test_no_shipped_recipe_or_profile_has_an_error_on_its_hardware(workspace, na
 
 
 def test_every_shipped_recipe_passes_on_a_host_without_a_gpu(workspace):
-    assert "vllm-openai --profile latency: ok" in workspace.run("check").stdout
+    lines = workspace.run("check").stdout.splitlines()
+    assert "cpu-source: ok" in lines
+    assert "vllm-openai --profile latency: no errors. Memory is not judged: no GPU is named." in lines
 
 
 def test_a_build_minds_neither_the_gpu_nor_the_flags(workspace, capsys):
@@ -118,14 +121,14 @@ def test_a_launch_is_judged_for_its_site_and_its_models_folder(workspace, capsys
     small = workspace.load("vllm-openai", f"serve.model={write_model(workspace, 'small', LLAMA)}")
     gate(workspace.project, replace(small, site=site), concerns="launch")
     assert capsys.readouterr().err == ""
-    gate(workspace.project, replace(named, site=Site(gpu="gh200")), concerns="launch")
+    gate(workspace.project, replace(named, site=Site(gpu="x900")), concerns="launch")
     assert "warning [gpu-unknown]" in capsys.readouterr().err
 
 
 @pytest.mark.parametrize(
     ("flags", "remedy"),
     [
-        ("--gpu a100", "a100-40gb, a100-80gb"),
+        ("--gpu 'Mine, 48, 8.6'", "15356 MiB"),
         ("--gpu rtx9", "mi355x"),
         ("--driver new", "570"),
         ("--gpus 0", "1 or more"),
@@ -172,8 +175,10 @@ def test_every_row_has_a_source_and_names_what_some_release_has():
         *table("gpus").values(),
         *table("models").values(),
         *table("combinations"),
-        *table("vllm-releases"),
+        *json.loads((FOLDER / "vllm-releases.json").read_text()),
     ]
+    rows += notes["tasks"].values()
+    notes = {name: section for name, section in notes.items() if name != "tasks"}
     rows += [row for each in notes.values() for row in (each if isinstance(each, list) else [each])]
     rows += [row for each in toolkits.values() for row in ([each] if "source" in each else each.values())]
     assert [row for row in rows if not row.get("source")] == []

@@ -5,7 +5,7 @@ from dataclasses import replace
 from typing import Literal
 
 from ovenproof.advice import transformers, vllm
-from ovenproof.advice.check import hardware, mounts, origins, packages, questions, secrets
+from ovenproof.advice.check import drivers, hardware, mounts, origins, packages, questions, secrets
 from ovenproof.advice.check.advisor import Advisor, Check
 from ovenproof.advice.check.case import Case
 from ovenproof.advice.findings import Finding
@@ -15,6 +15,9 @@ from ovenproof.system.output import shown
 Step = Literal["build", "launch"]
 
 NOT_JUDGED = "engine-not-judged"
+TARGET_UNKNOWN = "target-unknown"
+MEMORY_NOT_JUDGED = ("memory-unknown", TARGET_UNKNOWN)
+"""The first sentence of each says so, and why."""
 ADVISORS = {"vllm": vllm.ADVISOR, "transformers": transformers.ADVISOR}
 BUILD = (
     packages.engine_version,
@@ -33,7 +36,14 @@ LAUNCH = (
     secrets.in_command,
     questions.give_their_answer_away,
 )
-HARDWARE = (hardware.cards, hardware.driver)
+HARDWARE = (
+    hardware.cards,
+    hardware.assumed_size,
+    hardware.machine,
+    drivers.driver,
+    drivers.bridge_on_consumer_card,
+    hardware.only_as_ptx,
+)
 
 
 def advisor_of(case: Case) -> Advisor:
@@ -48,7 +58,10 @@ def judge(case: Case, *steps: Step) -> list[Finding]:
         "launch": (*advisor.launch, *HARDWARE, *advisor.fit, *advisor.memory, *LAUNCH),
     }
     findings = run(case, dict.fromkeys(check for step in steps for check in by_step[step]))
-    findings = [_placed_in_file(case, finding) for finding in findings]
+    return by_severity(_placed_in_file(case, finding) for finding in findings)
+
+
+def by_severity(findings: Iterable[Finding]) -> list[Finding]:
     return sorted(findings, key=lambda finding: ("error", "warning", "info").index(finding.severity))
 
 

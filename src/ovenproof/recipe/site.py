@@ -2,7 +2,7 @@
 
 import math
 from pathlib import Path
-from typing import Annotated
+from typing import Annotated, Literal
 
 from pydantic import Field
 
@@ -24,7 +24,9 @@ class Site(Section):
     description: v.Text = ""
     """One line about the cluster."""
     gpu: v.Line | None = None
-    """The GPU type, as `check --gpu` takes it, such as h100-80gb."""
+    """The GPU, as `check --gpu` takes it: h100-80gb, or any card as `NVIDIA A16, 15356 MiB, 8.6`."""
+    machine: Literal["x86_64", "aarch64"] | None = None
+    """The compute nodes' CPU, as `uname -m` prints it. A GPU such as gh200 implies it."""
     gpus_per_node: v.Count | None = None
     """A recipe that needs more GPUs than this runs on several nodes."""
     driver: v.DriverVersion | None = None

@@ -25,6 +25,9 @@ class Gpu:
     """A compute capability such as 8.0, or a gfx target such as gfx942."""
     memory_mib: int | None = None
     driver: str | None = None
+    is_consumer: bool = False
+    machine: str | None = None
+    """The CPU of its host, such as aarch64, where that is known."""
 
 
 @dataclass(frozen=True)
@@ -66,9 +69,13 @@ def nvidia_gpus() -> list[Gpu]:
     rows = csv.reader(result.stdout.splitlines() if result.returncode == 0 else [], skipinitialspace=True)
     # Cards that share the host's memory report "[N/A]".
     return [
-        Gpu("cuda", name, arch, int(memory) if memory.isdigit() else None, driver)
+        Gpu("cuda", name, arch, int(memory) if memory.isdigit() else None, driver, is_consumer_card(name))
         for name, arch, memory, driver in filter(lambda row: len(row) == 4, rows)  # Warnings come here too.
     ]
+
+
+def is_consumer_card(name: str) -> bool:
+    return bool(re.search("geforce|titan", name, re.IGNORECASE))
 
 
 def amd_gpus(nodes: Path = KFD_NODES) -> list[Gpu]:

@@ -3,7 +3,8 @@
 from dataclasses import asdict
 from typing import Annotated
 
-from ovenproof.system.output import print_json
+from ovenproof.system.errors import OvenproofError
+from ovenproof.system.output import print_json, say
 from ovenproof.tasks import flags
 from ovenproof.tasks.decorator import Call, Flag, task
 
@@ -12,21 +13,35 @@ from ovenproof.tasks.decorator import Call, Flag, task
 def check(
     call: Call,
     launching: flags.Launching,
-    gpu: Annotated[str | None, Flag("TYPE of the target's GPUs, such as a100-80gb.")] = None,
+    gpu: Annotated[
+        str | None, Flag("TYPE of the target's GPUs: a100-80gb, or a name from nvidia-smi.")
+    ] = None,
     gpus: Annotated[int | None, Flag("NUMBER of GPUs there are. By default, as many as it takes.")] = None,
     driver: Annotated[str | None, Flag("VERSION of the target's NVIDIA driver, such as 570.124.06.")] = None,
+    in_image: Annotated[bool, Flag("Also ask the parser in the built image. It needs no GPU.")] = False,
+    runtime: flags.Runtime = None,
     json: flags.Json = False,
 ) -> int:
     """Will it build, start and fit? Checks one recipe, or every recipe and profile."""
     from ovenproof.advice.cases import Wanted
-    from ovenproof.advice.judge import NOT_JUDGED
-    from ovenproof.workflows.check import check_all, check_one
+    from ovenproof.workflows.check import IN_HEADLINE, check_all, check_one, headline
 
+    if in_image and not launching.recipe:
+        raise OvenproofError("--in-image asks the image of one recipe.", "Add --recipe.")
+    if runtime and not in_image:
+        raise OvenproofError("Only --in-image starts a container.", "Add it, or leave out --runtime.")
     choices = launching.choices(call)
     wanted = Wanted(choices.site, gpu, gpus, driver)
     if launching.recipe:
         resolved = choices.resolve(launching.recipe)
-        results = {resolved.name: check_one(call.project, resolved, wanted)}
+        findings = check_one(call.project, resolved, wanted)
+        if in_image and call.dry:
+            say("--dry: the image was not asked.")
+        elif in_image:
+            from ovenproof.workflows.check_in_image import with_answer_of_image
+
+            findings = with_answer_of_image(call.project, resolved, runtime, findings)
+        results = {resolved.name: findings}
     else:
         results = check_all(choices, wanted)
     rows = [asdict(each) | {"recipe": name} for name, findings in results.items() for each in findings]
@@ -34,9 +49,7 @@ def check(
         print_json({"findings": rows})
     else:
         for name, findings in results.items():
-            severities = [each.severity for each in findings]
-            counts = {word: severities.count(word) for word in ("error", "warning")}
-            tally = ", ".join(f"{n} {word}{'s' * (n > 1)}" for word, n in counts.items() if n)
-            unjudged = any(finding.id == NOT_JUDGED for finding in results[name.partition(" --profile")[0]])
-            print(f"{name}: {tally or ('not judged' if unjudged else 'ok')}", *findings, sep="\n  ")
+            # In a list of all recipes, the headline suffices for what it names.
+            shown = [finding for finding in findings if launching.recipe or finding.id not in IN_HEADLINE]
+            print(f"{name}: {headline(findings)}", *shown, sep="\n  ")
     return any(row["severity"] == "error" for row in rows)

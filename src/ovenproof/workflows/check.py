@@ -1,17 +1,22 @@
 """Checking one recipe, or all of them."""
 
+from collections.abc import Iterator, Sequence
 from dataclasses import replace
 
 from ovenproof.advice import cases
 from ovenproof.advice.cases import Wanted
 from ovenproof.advice.check import mounts
+from ovenproof.advice.check.case import Case
 from ovenproof.advice.check.target import Target
 from ovenproof.advice.findings import Finding
+from ovenproof.advice.judge import MEMORY_NOT_JUDGED, NOT_JUDGED, TARGET_UNKNOWN, by_severity
 from ovenproof.recipe import selection
 from ovenproof.recipe.choices import Choices
 from ovenproof.recipe.resolved import Resolved
 from ovenproof.system.errors import OvenproofError
 from ovenproof.system.project import Project
+
+IN_HEADLINE = (NOT_JUDGED, *MEMORY_NOT_JUDGED)
 
 
 def check_one(project: Project, resolved: Resolved, wanted: Wanted) -> list[Finding]:
@@ -21,10 +26,7 @@ def check_one(project: Project, resolved: Resolved, wanted: Wanted) -> list[Find
     findings = cases.judged(project, case, "build", "launch")
     findings += mounts.local_files(case, is_for_a_site=wanted.site is not None)
     findings += [*cases.unusable_lock(resolved), *cases.empty_flags(resolved)]
-    if case.kind != "cpu" and not case.target.gpu:
-        message = "No GPU is known of the target, so cards and memory are not judged. Name one with --gpu."
-        findings.append(Finding("target-unknown", "info", message))
-    return sorted(findings, key=lambda finding: finding.severity != "error")
+    return by_severity([*findings, *_no_target(case)])
 
 
 def check_all(choices: Choices, wanted: Wanted) -> dict[str, list[Finding]]:
@@ -38,15 +40,36 @@ def check_all(choices: Choices, wanted: Wanted) -> dict[str, list[Finding]]:
         for profile in (None, *loaded.recipe.profiles):
             findings = _judged(replace(choices, profile=profile), loaded, where)
             label = f"{loaded.name} --profile {profile}" if profile else loaded.name
-            results[label] = [finding for finding in findings if finding not in results.get(loaded.name, [])]
+            said = [finding for finding in results.get(loaded.name, []) if finding.id not in IN_HEADLINE]
+            results[label] = [finding for finding in findings if finding not in said]
         results[loaded.name] += [*cases.unusable_lock(loaded), *cases.empty_flags(loaded)]
     return results
 
 
+def headline(findings: Sequence[Finding]) -> str:
+    """Sum up one recipe's findings. It is `ok` only if nothing was left unjudged."""
+    severities = [finding.severity for finding in findings]
+    counts = {word: severities.count(word) for word in ("error", "warning")}
+    tally = ", ".join(f"{count} {word}{'s' * (count > 1)}" for word, count in counts.items() if count)
+    if any(finding.id == NOT_JUDGED for finding in findings):
+        return f"{tally}. Flags and memory are not judged." if tally else "not judged"
+    if unjudged := next((finding for finding in findings if finding.id in MEMORY_NOT_JUDGED), None):
+        first_sentence = unjudged.message.partition(". ")[0].removesuffix(".")
+        return f"{tally or 'no errors'}. {first_sentence}."
+    return tally or "ok"
+
+
 def _judged(choices: Choices, loaded: Resolved, where: Target) -> list[Finding]:
     try:
-        return cases.judged(
-            choices.project, cases.case_of(choices.applied_to(loaded), where), "build", "launch"
-        )
+        case = cases.case_of(choices.applied_to(loaded), where)
+        return [*cases.judged(choices.project, case, "build", "launch"), *_no_target(case)]
     except OvenproofError as error:  # Its file of flags cannot be read.
         return [Finding("recipe-invalid", "error", str(error))]
+
+
+def _no_target(case: Case) -> Iterator[Finding]:
+    if case.kind != "cpu" and not case.target.gpu:
+        message = (
+            "Memory is not judged: no GPU is named. Give --gpu or --site, which has the cards judged too."
+        )
+        yield Finding(TARGET_UNKNOWN, "info", message)

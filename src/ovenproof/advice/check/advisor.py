@@ -2,6 +2,7 @@
 
 from collections.abc import Callable, Iterable
 from dataclasses import dataclass, fields
+from pathlib import Path
 from typing import Any
 
 from ovenproof.advice.check import hardware, packages
@@ -10,6 +11,16 @@ from ovenproof.advice.findings import Finding
 
 Check = Callable[[Any], Iterable[Finding]]
 """It takes a case of its advisor's `case_type`."""
+
+
+@dataclass(frozen=True)
+class ImageParser:
+    """How `check --in-image` asks the engine's own parser."""
+
+    script: Path
+    """It takes the server's command as its arguments, and ends by printing {"refusal": TEXT or null}."""
+    foretold: Check
+    """The findings that only predict its answer, and that go when it takes the launch."""
 
 
 @dataclass(frozen=True)
@@ -22,6 +33,7 @@ class Advisor:
     suits: tuple[Check, ...] = ()
     """What another recipe or GPU must pass before it is suggested."""
     memory: tuple[Check, ...] = ()
+    image_parser: ImageParser | None = None
 
     def view(self, case: Case) -> Case:
         """Return the case as this engine's checks take it."""

@@ -1,10 +1,11 @@
-"""The image against the cards and their driver. An empty fix means that it takes another image or machine."""
+"""The image against the cards and their host. An empty fix means that it takes another image or machine."""
 
 import re
 from collections.abc import Iterator, Sequence
 
 from packaging.version import Version
 
+from ovenproof.advice.check import drivers
 from ovenproof.advice.check.case import Case
 from ovenproof.advice.check.fixes import OtherHardware, sets
 from ovenproof.advice.check.tables import table, within
@@ -14,6 +15,7 @@ from ovenproof.recipe.site import node_count
 
 VENDORS = {"cuda": "NVIDIA", "rocm": "AMD"}
 TOOLKITS = {"cuda": "CUDA", "rocm": "ROCm"}
+MACHINES = {"x86_64": "x86-64", "aarch64": "arm64"}
 
 
 def cards(case: Case) -> Iterator[Finding]:
@@ -42,6 +44,14 @@ def cards(case: Case) -> Iterator[Finding]:
             f"The image has kernels for {', '.join(accelerator.archs)}, and {gpu.name} is {gpu.arch}.",
             sets({"accelerator.archs": [*accelerator.archs, gpu.arch]}) if compiles_engine else "",
             "accelerator.archs",
+        )
+
+
+def assumed_size(case: Case) -> Iterator[Finding]:
+    if case.gpu and case.target.other_sizes:
+        others = " or ".join(case.target.other_sizes)
+        yield Finding(
+            "gpu-size-assumed", "info", f"The card is taken to be {case.gpu.name}, and not {others}."
         )
 
 
@@ -75,39 +85,34 @@ def toolkit(case: Case) -> Iterator[Finding]:
         yield Finding(
             "cuda-runtime-major-mismatch",
             "error" if recipe.sources else "warning",
-            f"The base has CUDA {in_base}, and torch is chosen for {accelerator.version}.",
+            f"The base has CUDA {in_base}, and accelerator.version says {accelerator.version}.",
             sets({"accelerator.version": in_base}),
             "accelerator.version",
         )
 
 
-def driver(case: Case) -> Iterator[Finding]:
-    cuda, have = images.toolkit_of(case.recipe), case.target.driver
-    if case.kind != "cuda" or not cuda or not (floor := table("toolkits")["floors"].get(cuda.split(".")[0])):
-        return
-    needs = f"CUDA {cuda} needs driver {floor['driver']} or newer"
-    if have is None:
-        if case.gpu:
-            yield Finding("driver-unknown", "info", f"{needs}. --driver or a site's `driver` has it checked.")
-        return
-    bridge = case.driver_bridge
-    is_bridged = bridge and case.env.get(bridge, "").lower() in ("1", "true")
-    pairs = {version: row["driver"] for version, row in table("toolkits")["paired"].items()}
-    minor = max((each for each in pairs if Version(each) <= Version(cuda)), key=Version)
-    paired = pairs[minor]
-    if _is_older(have, floor["driver"]):
-        bridges = bridge and have.split(".")[0] in floor.get("forward_compatible", [])
-        if not (bridges and is_bridged):
-            hint = f" On a datacentre card, serve.env.{bridge}=1 also bridges the gap." if bridges else ""
-            yield Finding("driver-too-old", "error", f"{needs}, and the driver is {have}.{hint}")
-    elif _is_older(have, paired) and not is_bridged:
+def machine(case: Case) -> Iterator[Finding]:
+    """Hold the image's CPU against the target's."""
+    wanted = case.target.machine or (case.target.gpu and case.target.gpu.machine)
+    built_for = images.machine_of(case.recipe)
+    if wanted and wanted != built_for:
         yield Finding(
-            "driver-behind-toolkit",
-            "info" if floor.get("enough") else "warning",
-            f"Driver {have} is older than CUDA {minor}'s own ({paired}). Compiled kernels run, but PTX does "
-            "not, and NVIDIA's container toolkit may refuse the image.",
-            sets({f"serve.env.{bridge}": 1}) if bridge else OtherHardware(f"--driver {paired}"),
+            "cpu-architecture-mismatch",
+            "error",
+            f"The target's CPUs are {MACHINES.get(wanted, wanted)}, and the image is for "
+            f"{MACHINES.get(built_for, built_for)}. Build it on a host with the target's kind of CPU.",
+            place="base",
         )
+
+
+def only_as_ptx(case: Case) -> Iterator[Finding]:
+    """Find a card that `accelerator.archs` reaches only through +PTX."""
+    archs, gpu, cuda = case.recipe.accelerator.archs, case.gpu, images.toolkit_of(case.recipe)
+    if not (gpu and cuda and runs_on(archs, gpu.arch)):
+        return
+    has_machine_code = runs_on([arch.removesuffix("+PTX") for arch in archs], gpu.arch)
+    if not has_machine_code and drivers.is_behind(case, cuda):
+        yield drivers.ptx_too_new(case, "all its kernels", cuda)
 
 
 def gpu_count(case: Case, fix: str = "") -> Iterator[Finding]:
@@ -135,9 +140,3 @@ def _toolkit_limit(case: Case, arch: str) -> str | None:
             f"architecture {arch} needs {TOOLKITS[case.kind]} {row['toolkit']}, and the image has {version}"
         )
     return None
-
-
-def _is_older(have: str, wanted: str) -> bool:
-    """A branch alone, such as 570, stands for its newest driver."""
-    given = Version(have).release
-    return given < Version(wanted).release[: len(given)]

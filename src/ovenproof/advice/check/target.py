@@ -4,11 +4,13 @@ import re
 from collections.abc import Mapping
 from dataclasses import dataclass, replace
 
-from ovenproof.advice.check.tables import table
+from ovenproof.advice.check.cards import gpu_named, known_gpus, other_sizes
 from ovenproof.recipe.site import Site
 from ovenproof.recipe.values import DRIVER_PATTERN
 from ovenproof.system.errors import OvenproofError
 from ovenproof.system.host import Gpu, Host
+
+__all__ = ["Target", "gpu_named", "known_gpus", "of_host", "of_site", "overridden"]
 
 SELECTORS = {"cuda": ("CUDA_VISIBLE_DEVICES",), "rocm": ("HIP_VISIBLE_DEVICES", "ROCR_VISIBLE_DEVICES")}
 
@@ -25,26 +27,17 @@ class Target:
     """Whether the server is about to start on this very host."""
     may_download: bool = False
     """Whether the server downloads Hub models itself, as in a pod. Elsewhere they are mounted."""
-
-
-def known_gpus() -> list[Gpu]:
-    return [Gpu(row["kind"], name, row["arch"], row["memory_mib"]) for name, row in table("gpus").items()]
-
-
-def gpu_named(written: str) -> Gpu:
-    gpus = {gpu.name: gpu for gpu in known_gpus()}
-    name = re.sub(r"[\s_]+", "-", written.strip().lower())
-    sizes = [each for each in gpus if name in (each, each.partition("-")[0])]
-    if len(sizes) > 1:
-        raise OvenproofError(f"The {written} comes in several sizes.", f"Choose from: {', '.join(sizes)}.")
-    if not sizes:
-        raise OvenproofError(f"'{written}' is not a known GPU.", f"Choose from: {', '.join(gpus)}.")
-    return gpus[sizes[0]]
+    machine: str | None = None
+    """The hosts' CPU, as `uname -m` prints it, if a site says so."""
+    other_sizes: tuple[str, ...] = ()
+    """The other cards that the GPU's name could have meant."""
 
 
 def of_site(site: Site) -> Target:
-    gpu = gpu_named(site.gpu) if site.gpu else None
-    return Target(gpu, per_node=site.gpus_per_node, driver=site.driver, offline=site.offline)
+    target = Target(
+        per_node=site.gpus_per_node, driver=site.driver, offline=site.offline, machine=site.machine
+    )
+    return _with_gpu(target, site.gpu)
 
 
 def of_host(host: Host, kind: str, environ: Mapping[str, str]) -> Target:
@@ -76,9 +69,13 @@ def overridden(target: Target, gpu: str | None, gpus: int | None, driver: str | 
             f"'{driver}' is not a driver's version.",
             "Write it as nvidia-smi does, such as 570.124.06 or 570.",
         )
-    return replace(
-        target,
-        gpu=gpu_named(gpu) if gpu else target.gpu,
-        count=gpus or target.count,
-        driver=found[1] if driver and found else target.driver,
+    target = replace(
+        target, count=gpus or target.count, driver=found[1] if driver and found else target.driver
     )
+    return _with_gpu(target, gpu)
+
+
+def _with_gpu(target: Target, written: str | None) -> Target:
+    if not written:
+        return target
+    return replace(target, gpu=gpu_named(written), other_sizes=tuple(other_sizes(written)))

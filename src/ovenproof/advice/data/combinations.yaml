@@ -1,6 +1,6 @@
 # Settings that fail together. A row applies when all of `when` holds and nothing of `unless`; of the rows
 # with one id, the first counts. A list names values, and a text such as "<8.0" compares versions.
-# The facts are those of advice/check/combinations.py, and the variables. `set` is the fix.
+# The facts are those of advice/vllm/combinations.py, and the variables. `set` is the fix.
 
 - id: stack-too-old-for-model
   severity: error

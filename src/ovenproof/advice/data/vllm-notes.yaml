@@ -1,4 +1,4 @@
-# What vllm-releases.yaml cannot tell: where a name went, what is accepted and unused, and the defaults.
+# What vllm-releases.json cannot tell: where a name went, what is accepted and unused, and the defaults.
 
 # A flag, a variable or a key of a JSON flag, and what took its place. `values` translates its value.
 successors:
@@ -16,6 +16,66 @@ successors:
     new: compilation-config.cudagraph_mode
     values: {"true": FULL, "false": PIECEWISE}
     source: vLLM commit a742134cc
+  - {old: compilation-config.max_capture_size, new: compilation-config.max_cudagraph_capture_size, source: "vLLM 0.11.1, vllm/config/compilation.py"}
+  - {old: pooler-config.normalize, new: pooler-config.use_activation, source: "vLLM 0.35.0, vllm/config/pooler.py"}
+  - {old: log-config-file, new: logging-config.pylogging_config_file, source: "vLLM 0.34.0, vllm/engine/arg_utils.py"}
+  - {old: disable-mm-preprocessor-cache, new: mm-processor-cache-gb, values: {"true": 0}, source: &arguments "vLLM 0.11.2, vllm/engine/arg_utils.py"}
+  - {old: enable-multimodal-encoder-data-parallel, new: mm-encoder-tp-mode, values: {"true": data}, source: *arguments}
+  - {old: num-redundant-experts, new: eplb-config.num_redundant_experts, source: *arguments}
+  - {old: eplb-window-size, new: eplb-config.window_size, source: *arguments}
+  - {old: eplb-step-interval, new: eplb-config.step_interval, source: *arguments}
+  - {old: eplb-log-balancedness, new: eplb-config.log_balancedness, source: *arguments}
+  - {old: guided-decoding-disable-fallback, new: structured-outputs-config.disable_fallback, source: *arguments}
+  - {old: guided-decoding-disable-any-whitespace, new: structured-outputs-config.disable_any_whitespace, source: *arguments}
+  - old: guided-decoding-disable-additional-properties
+    new: structured-outputs-config.disable_additional_properties
+    source: *arguments
+
+# What each value of --task became.
+tasks:
+  auto: {settings: {runner: auto}, source: &tasks "vLLM 0.12.0, vllm/config/model.py"}
+  generate: &generate {settings: {runner: generate}, source: *tasks}
+  transcription: *generate
+  draft: {settings: {runner: draft}, source: *tasks}
+  embed: &embed {settings: {runner: pooling, convert: embed}, source: *tasks}
+  embedding: *embed
+  classify: {settings: {runner: pooling, convert: classify}, source: *tasks}
+  score: {settings: {runner: pooling}, caveat: a model that was not made to score also needs --convert, source: *tasks}
+  reward: {settings: {runner: pooling}, caveat: a model that was not made to give rewards also needs --convert, source: *tasks}
+
+# How --rope-scaling and --rope-theta are written in --hf-overrides.
+rope:
+  in_one_key: ">=0.12"
+  context_not_stretched: ">=0.30"  # YaRN's factor no longer lengthens the context by itself.
+  source: vLLM 0.12.0, vllm/transformers_utils/config.py; vLLM 0.30.0, vllm/config/model.py
+
+# Kernels, when the image has them only `as_ptx`, and when they are `used`. Any one condition suffices, and is
+# written as in combinations.yaml.
+ptx:
+  - kernels: Marlin
+    as_ptx:
+      - when: {vllm: "<0.12", capability: ">=10"}
+      - when: {vllm: ">=0.12", capability: ">=9,<12"}
+      - when: {vllm: ">=0.12,<0.23", capability: ">=12"}
+      - when: {vllm: ">=0.34", capability: ">=12"}
+    used:
+      - when: {moe_backend: [marlin]}
+      - when: {linear_backend: [marlin]}
+      - when: {VLLM_MXFP4_USE_MARLIN: ["1"], quantization: [mxfp4]}
+      - when: {quantization: [mxfp4], moe_backend: [auto], capability: ">=11"}
+      # On 9.0, Machete comes first.
+      - when: {quantization: [awq, awq_marlin, auto_awq, gptq, gptq_marlin, auto_gptq], linear_backend: [auto], capability: ">=10"}
+    source: >-
+      CMakeLists.txt of each release; vLLM 0.35.0, its wheel's libraries, fused_moe/oracle/mxfp4.py and
+      kernels/linear/__init__.py
+  - kernels: FlashAttention 2
+    as_ptx:
+      - when: {capability: ">=11"}
+    used:
+      - when: {backend: [FLASH_ATTN]}
+      - when: {backend: [auto], kv_cache_dtype: [auto]}
+        unless: {model_type: [gpt_oss]}
+    source: the libraries in vLLM 0.35.0's wheel; https://github.com/vllm-project/vllm/issues/47397
 
 # Accepted, and without effect.
 ignored:

@@ -2,12 +2,16 @@
 
 from ovenproof.advice.check.advisor import Advisor
 from ovenproof.advice.vllm import (
+    architecture,
     backends,
     combinations,
     flags,
     memory,
     parallelism,
+    parser,
+    ptx,
     traps,
+    values,
     variables,
     versions,
 )
@@ -19,6 +23,10 @@ ADVISOR = Advisor(
     launch=(
         versions.in_table,
         flags.flags,
+        flags.ranges,
+        values.named,
+        values.pairs,
+        architecture.architecture,
         variables.variables,
         backends.name,
         backends.installed,
@@ -29,7 +37,8 @@ ADVISOR = Advisor(
         traps.vocabulary,
         traps.adapter_ranks,
     ),
-    fit=(traps.quantization, parallelism.gpu_count),
-    suits=(traps.quantization, combinations.combinations),
+    fit=(traps.quantization, ptx.kernels, parallelism.gpu_count),
+    suits=(traps.quantization, combinations.combinations, architecture.architecture),
     memory=(memory.fit,),
+    image_parser=parser.IN_IMAGE,
 )

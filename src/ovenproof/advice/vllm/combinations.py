@@ -1,6 +1,7 @@
 """Dtype, quantisation and attention backend against the GPU and the release, by combinations.yaml."""
 
-from collections.abc import Iterator
+from collections.abc import Iterator, Mapping
+from typing import Any
 
 from ovenproof.advice.check.fixes import sets
 from ovenproof.advice.check.tables import table, within
@@ -13,14 +14,20 @@ from ovenproof.recipe import images
 def combinations(case: VllmCase) -> Iterator[Finding]:
     known, seen = facts(case), set()
     for row in table("combinations"):
-        applies = all(_holds(known.get(fact), wanted) for fact, wanted in row["when"].items())
-        excused = any(_holds(known.get(fact), wanted) for fact, wanted in row.get("unless", {}).items())
-        if applies and not excused and row["id"] not in seen:
+        if applies(row, known) and row["id"] not in seen:
             seen.add(row["id"])
             changes = dict(row.get("set", {}))
             if "backend" in changes:
                 changes |= backends.choosing(case, changes.pop("backend"))
             yield Finding(row["id"], row["severity"], row["message"].format_map(known), sets(changes))
+
+
+def applies(row: Mapping[str, Any], known: Mapping[str, str]) -> bool:
+    """Say whether all of a row's `when` holds, and nothing of its `unless`."""
+    is_met = all(_holds(known.get(fact), wanted) for fact, wanted in row["when"].items())
+    return is_met and not any(
+        _holds(known.get(fact), wanted) for fact, wanted in row.get("unless", {}).items()
+    )
 
 
 def facts(case: VllmCase) -> dict[str, str]:
@@ -40,6 +47,8 @@ def facts(case: VllmCase) -> dict[str, str]:
         "backend": backend[1].removesuffix(backends.OLD_SUFFIX) if backend else "auto",
         "dtype": case.args.get("dtype", "auto"),
         "kv_cache_dtype": case.args.get("kv-cache-dtype", "auto"),
+        "moe_backend": str(case.args.get("moe-backend", "auto")).lower(),
+        "linear_backend": str(case.args.get("linear-backend", "auto")).lower(),
         "quantization": (model and model.quantization) or case.args.get("quantization"),
         "model_type": model and model.type,
         "model_dtype": model and model.dtype,

@@ -1,20 +1,21 @@
 """`serve.args` against the parser of the recipe's vLLM."""
 
-import json
 import re
 from collections.abc import Iterator
-from contextlib import suppress
 from difflib import get_close_matches
 
 from pydantic import JsonValue
 
 from ovenproof.advice.check.fixes import sets
 from ovenproof.advice.findings import Finding
-from ovenproof.advice.vllm import backends, names
+from ovenproof.advice.vllm import backends, json_flags, names
 from ovenproof.advice.vllm.case import VllmCase
-from ovenproof.engines.base.flags import REPEATED, items, words
+from ovenproof.advice.vllm.settings import giving, settings
+from ovenproof.engines.base.flags import REPEATED, items, text, words
 
 ON_WORDS, OFF_WORDS = ("1", "true", "yes", "on"), ("0", "false", "no", "off")
+OPTIMIZATION_LEVELS = ("optimization-level", "compilation-config.mode", "compilation-config.level")
+"""What -O3 sets, the newest first."""
 _SIZE = r"-?\d+|\d+\.\d+[kmgt]|\d+[kmgtKMGT]"
 NUMBERS = {
     "int": (r"[+-]?\d+(_\d+)*", "a whole number"),
@@ -33,6 +34,20 @@ def flags(case: VllmCase) -> Iterator[Finding]:
             yield from _flag(case, written, flag, json_key, given)
 
 
+def ranges(case: VllmCase) -> Iterator[Finding]:
+    """Find numbers that the parser takes, and that end the server later."""
+    for setting in settings(case):
+        kind, value = case.release["flags"].get(setting.name, ""), text(setting.value)
+        if not (kind in ("int", "float") and re.fullmatch(NUMBERS[kind][0], value)):
+            continue
+        number = float(value)
+        if setting.name.endswith("memory-utilization") and not 0 < number <= 1:
+            share = number / 100 if 1 < number <= 100 else None
+            yield _refused(case, setting.written, value, "takes a share above 0 and up to 1", share)
+        elif setting.name.endswith("-parallel-size") and number < 1:
+            yield _refused(case, setting.written, value, "takes 1 or more", None)
+
+
 def _flag(case: VllmCase, written: str, flag: str, json_key: str, value: JsonValue) -> Iterator[Finding]:
     known, place = case.release["flags"], f"serve.args.{written}"
     if flag not in known and flag.removeprefix("no-") in known and isinstance(value, bool):
@@ -41,40 +56,57 @@ def _flag(case: VllmCase, written: str, flag: str, json_key: str, value: JsonVal
         yield _unknown(case, written, flag, value)
         return
     kind, *details = known[flag].removeprefix("deprecated ").split()
-    if kind == "json":
-        yield from _json_keys(case, written, flag, value, is_strict=bool(details))
+    if kind in ("json", "object"):
+        yield from json_flags.is_object(case, written, flag, value)
+        yield from json_flags.keys(case, written, flag, value)
     elif not json_key and (fault := _value_fault(flag, kind, details, value)):
-        takes, better = fault
-        message = (
-            f"--{flag} {takes}, so vLLM {case.release.version} refuses `{' '.join(words({written: value}))}`."
-        )
-        yield Finding("vllm-flag-value", case.refusal, message, sets({place: better}), place)
+        yield _refused(case, written, value, *fault)
         return
     yield from names.ignored(case, flag, [place])
     if known[flag].startswith("deprecated "):
-        message = f"--{flag} is deprecated in vLLM {case.release.version}."
-        yield Finding("vllm-flag-deprecated", "info", message, sets({place: None}), place)
+        yield _deprecated(case, place, flag, value)
+
+
+def _refused(case: VllmCase, written: str, value: JsonValue, takes: str, better: JsonValue) -> Finding:
+    place, spelled = f"serve.args.{written}", " ".join(words({written: value}))
+    message = (
+        f"--{written.removesuffix(REPEATED)} {takes}, so vLLM {case.release.version} refuses `{spelled}`."
+    )
+    return Finding("vllm-flag-value", case.refusal, message, sets({place: better}), place)
+
+
+def _deprecated(case: VllmCase, place: str, flag: str, value: JsonValue) -> Finding:
+    instead = names.successor(case, flag, value)
+    message = f"--{flag} is deprecated in vLLM {case.release.version}"
+    message += f", which also has {names.described(instead)}." if instead else "."
+    changes = {place: None} | giving(case, instead.settings if instead else {})
+    return Finding("vllm-flag-deprecated", "info", message, sets(changes), place)
 
 
 def _unknown(case: VllmCase, written: str, flag: str, value: JsonValue) -> Finding:
     place, version = f"serve.args.{written}", case.release.version
 
-    def moved(settings: dict[str, JsonValue]) -> str:
-        if backends.FLAG in (flag, *settings) and backends.FLAG not in case.release["flags"]:
+    def moved(instead: dict[str, JsonValue]) -> str:
+        if backends.FLAG in (flag, *instead) and backends.FLAG not in case.release["flags"]:
             return sets({place: None} | backends.choosing(case, str(value)))
         rest = written.removeprefix(flag)
-        return sets({place: None} | {names.key_of(name) + rest: each for name, each in settings.items()})
+        return sets({place: None} | giving(case, {name + rest: each for name, each in instead.items()}))
 
     expansions = case.expansions(flag)
     if len(expansions) == 1 and not case.release.history("flags", flag):
         message = f"--{flag} abbreviates --{expansions[0]}. vLLM takes that, but launches overlook it."
         return Finding("vllm-flag-abbreviated", "warning", message, moved({expansions[0]: value}), place)
-    if full := case.release["aliases"].get(flag):
-        why, settings = f"-{flag} is short for --{full}", {full: value}
+    instead: dict[str, JsonValue]
+    if re.fullmatch(r"O\d", flag):
+        in_release = (*case.release["flags"], *case.release["keys"])
+        level = next(name for name in OPTIMIZATION_LEVELS if name in in_release)
+        why, instead = f"-{flag} is short for --{level} {flag[1]}", {level: int(flag[1])}
+    elif full := case.release["aliases"].get(flag):
+        why, instead = f"-{flag} is short for --{full}", {full: value}
     else:
-        why, settings = names.explain(case, flag, value, case.release["flags"])
+        why, instead = names.explain(case, flag, value, case.release["flags"])
     return Finding(
-        "vllm-flag-unknown", case.refusal, f"vLLM {version} has no --{flag}: {why}.", moved(settings), place
+        "vllm-flag-unknown", case.refusal, f"vLLM {version} has no --{flag}: {why}.", moved(instead), place
     )
 
 
@@ -88,56 +120,13 @@ def _value_fault(flag: str, kind: str, choices: list[str], value: JsonValue) -> 
     if isinstance(value, bool) or value == []:
         return None if kind == "optional" and value else ("needs a value", None)
     given = [each.partition("=")[2] if each.startswith("--") else each for each in words({flag: value})]
-    *_, text = given
+    *_, last = given
     if isinstance(value, list) and len(value) > 1 and kind != "list":
         return "takes one value", value[0]
-    if kind == "choice" and text not in (*choices, "None"):
+    if kind == "choice" and last not in (*choices, "None"):
         return f"takes one of {', '.join(choices)}", next(
-            iter(get_close_matches(text.lower(), choices, 1)), None
+            iter(get_close_matches(last.lower(), choices, 1)), None
         )
-    if kind in NUMBERS and text != "None" and not re.fullmatch(NUMBERS[kind][0], text):
+    if kind in NUMBERS and last != "None" and not re.fullmatch(NUMBERS[kind][0], last):
         return f"takes {NUMBERS[kind][1]}", None
-    if flag.endswith("memory-utilization") and text != "None" and not 0 < float(text) <= 1:
-        return "takes a share above 0 and up to 1", float(text) / 100 if 1 < float(text) <= 100 else None
-    if flag.endswith("-parallel-size") and kind == "int" and text != "None" and int(text) < 1:
-        return "takes 1 or more", None
     return None
-
-
-def _json_keys(
-    case: VllmCase, written: str, flag: str, value: JsonValue, *, is_strict: bool
-) -> Iterator[Finding]:
-    place, dotted = f"serve.args.{written}", written.partition(".")[2]
-    if isinstance(value, str) and not dotted:
-        with suppress(ValueError, RecursionError):
-            value = json.loads(value)
-    if not dotted and not isinstance(value, dict):
-        if not str(value).isdecimal():  # Some releases read a number as a level of compilation.
-            message = f"--{flag} takes a JSON object. Write it as a YAML mapping."
-            yield Finding("json-argument-mangled", case.refusal, message, sets({place: None}), place)
-        return
-    given = value if isinstance(value, dict) and not dotted else {re.split(r"[.+]", dotted)[0]: value}
-    known = [name for name in case.release["keys"] if name.startswith(f"{flag}.")]
-    kept: dict[str, JsonValue] = {}
-    reasons = []
-    for key, each in given.items():
-        settings = {f"{flag}.{key}": each}
-        if f"{flag}.{key}" not in [*known, *case.engine.flags]:
-            why, settings = names.explain(case, f"{flag}.{key}", each, known)
-            reasons.append(f"`{key}` in --{flag}: {why}")
-        kept |= settings
-    if reasons:
-        whole: JsonValue = {name.partition(".")[2]: each for name, each in kept.items()}
-        fixed = (
-            {place: None} | {names.key_of(name): each for name, each in kept.items()}
-            if dotted
-            else {place: whole}
-        )
-        verb = "refuses" if is_strict else "silently ignores"
-        yield Finding(
-            "vllm-flag-unknown" if is_strict else "vllm-setting-ignored",
-            case.refusal if is_strict else "warning",
-            f"vLLM {case.release.version} {verb} {'; and '.join(reasons)}.",
-            sets(fixed),
-            place,
-        )

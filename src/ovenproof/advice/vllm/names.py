@@ -9,40 +9,55 @@ from pydantic import JsonValue
 from ovenproof.advice.check.fixes import sets
 from ovenproof.advice.check.tables import table, within
 from ovenproof.advice.findings import Finding
+from ovenproof.advice.vllm import upgrades
 from ovenproof.advice.vllm.case import VllmCase
 from ovenproof.advice.vllm.releases import Section
+from ovenproof.advice.vllm.settings import is_variable
+from ovenproof.advice.vllm.upgrades import Upgrade
 
 
 def section_of(name: str) -> Section:
-    return "variables" if name.isupper() else "keys" if "." in name else "flags"
-
-
-def key_of(name: str) -> str:
-    return f"serve.env.{name}" if name.isupper() else f"serve.args.{name}"
+    return "variables" if is_variable(name) else "keys" if "." in name else "flags"
 
 
 def spelled(name: str) -> str:
-    return name if name.isupper() else f"--{name}"
+    return name if is_variable(name) else f"--{name}"
 
 
 def explain(
     case: VllmCase, name: str, value: JsonValue, known: Iterable[str]
 ) -> tuple[str, dict[str, JsonValue]]:
-    """Why the release lacks `name`, as the end of a sentence, and the setting to use in its place, if any."""
-    history = case.release.history(section_of(name), name)
+    """Why the release lacks `name`, as the end of a sentence, and the settings to use in its place."""
+    if history := case.release.history(section_of(name), name):
+        if instead := successor(case, name, value):
+            return f"it {history}, and this release has {described(instead)}", instead.settings
+        if case.release.arrival(section_of(name), name):
+            return f"it {history}", {}
+        reasons = [row["why"] for row in table("vllm-notes")["ignored"] if row["name"] == name]
+        return f"it {history}, and {reasons[0] if reasons else 'nothing is known to take its place'}", {}
+    parent, _, key = name.rpartition(".")
+    by_key = {other.rpartition(".")[2]: other for other in known}
+    if close := get_close_matches(key, by_key, n=1, cutoff=0.7 if parent else 0.8):
+        return f"the nearest name is {spelled(by_key[close[0]])}", {by_key[close[0]]: value}
+    declared = "engine.variables" if is_variable(name) else "engine.flags"
+    return f"no release has it (`{declared}` declares a vendor's own)", {}
+
+
+def successor(case: VllmCase, name: str, value: JsonValue) -> Upgrade | None:
+    """Return the settings that do in this release what `name` does in another."""
+    if upgrade := upgrades.of(case, name, value):
+        return upgrade
     for row in table("vllm-notes")["successors"]:
         other = {row["old"]: row["new"], row["new"]: row["old"]}.get(name)
-        if history and other and other in case.release[section_of(other)]:
-            if "values" in row and other == row["old"]:
-                continue
-            value = row.get("values", {}).get(json.dumps(value), value)
-            return f"it {history}, and this release has {spelled(other)}", {other: value}
-    if history:
-        return f"it {history}", {}
-    if close := get_close_matches(name, list(known), n=1, cutoff=0.8):
-        return f"the nearest name is {spelled(close[0])}", {close[0]: value}
-    declared = "engine.variables" if name.isupper() else "engine.flags"
-    return f"no release has it (`{declared}` declares a vendor's own)", {}
+        is_one_way = "values" in row and other == row["old"]
+        if other and other in case.release[section_of(other)] and not is_one_way:
+            return Upgrade({other: row.get("values", {}).get(json.dumps(value), value)})
+    return None
+
+
+def described(upgrade: Upgrade) -> str:
+    flags = " and ".join(map(spelled, upgrade.settings))
+    return f"{flags}; {upgrade.caveat}" if upgrade.caveat else flags
 
 
 def ignored(case: VllmCase, name: str, places: list[str]) -> Iterator[Finding]:

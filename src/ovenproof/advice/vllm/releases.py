@@ -1,14 +1,26 @@
 """What each release of vLLM accepts."""
 
+import json
 from dataclasses import dataclass
 from functools import cache
 from typing import Any, Literal
 
 from packaging.version import Version
 
-from ovenproof.advice.check.tables import table
+from ovenproof.advice.check.tables import FOLDER
 
-Section = Literal["flags", "aliases", "keys", "variables", "backends", "quantizations"]
+Section = Literal[
+    "flags",
+    "aliases",
+    "keys",
+    "values",
+    "pairs",
+    "variables",
+    "backends",
+    "quantizations",
+    "architectures",
+    "model_types",
+]
 
 
 @dataclass(frozen=True)
@@ -18,13 +30,23 @@ class Release:
     def __getitem__(self, section: Section) -> dict[str, str]:
         return _replayed(self.version, section)
 
+    def choices(self, setting: str) -> list[str]:
+        """Return the values that a flag or key takes, if it takes only names from a list."""
+        prefix = f"{setting}="
+        return sorted(entry.removeprefix(prefix) for entry in self["values"] if entry.startswith(prefix))
+
     def history(self, section: Section, name: str) -> str | None:
         """When a name that this release lacks went or will come, as the end of a sentence."""
-        changes = [(row["release"], row[section][name]) for row in _rows() if name in row.get(section, {})]
-        past = [version for version, _ in changes if Version(version) <= Version(self.version)]
+        past = [version for version in _changes(section, name) if Version(version) <= Version(self.version)]
         if past:
             return f"was removed in {past[-1]}"
-        return f"arrives in {changes[0][0]}" if changes else None
+        arrival = self.arrival(section, name)
+        return arrival and f"arrives in {arrival}"
+
+    def arrival(self, section: Section, name: str) -> str | None:
+        """Return the next release that has a name which this one lacks."""
+        later = (version for version in _changes(section, name) if Version(version) > Version(self.version))
+        return next(later, None)
 
 
 def versions() -> list[str]:
@@ -40,8 +62,14 @@ def nearest(version: str | None) -> Release:
     return Release(max((each for each in known if Version(each) <= wanted), key=Version, default=known[0]))
 
 
+def _changes(section: Section, name: str) -> list[str]:
+    return [row["release"] for row in _rows() if name in row.get(section, {})]
+
+
+@cache
 def _rows() -> list[Any]:
-    rows: list[Any] = table("vllm-releases")
+    """scripts/generate_vllm_table.py writes them, as JSON since that loads fast."""
+    rows: list[Any] = json.loads((FOLDER / "vllm-releases.json").read_bytes())
     return rows
 
 

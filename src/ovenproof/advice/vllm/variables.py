@@ -8,6 +8,7 @@ from ovenproof.advice.check.fixes import sets
 from ovenproof.advice.findings import Finding
 from ovenproof.advice.vllm import backends, names
 from ovenproof.advice.vllm.case import VllmCase
+from ovenproof.advice.vllm.settings import giving
 
 
 def variables(case: VllmCase) -> Iterator[Finding]:
@@ -22,7 +23,7 @@ def variables(case: VllmCase) -> Iterator[Finding]:
         if name == backends.VARIABLE and backends.chosen(case) is None:
             changes |= backends.choosing(case, value)
         elif name != backends.VARIABLE:
-            changes |= {names.key_of(other): each for other, each in settings.items()}
+            changes |= giving(case, settings)
         yield Finding(
             "attention-backend-env-stale" if name == backends.VARIABLE else "vllm-variable-unknown",
             "error"

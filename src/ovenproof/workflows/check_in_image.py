@@ -1,0 +1,43 @@
+"""Adding the word of a recipe's built image to what `check` found."""
+
+from ovenproof.advice import judge
+from ovenproof.advice.check import image
+from ovenproof.advice.check.case import Case
+from ovenproof.advice.findings import Finding
+from ovenproof.image.sif.current import existing_sif
+from ovenproof.recipe.resolved import Resolved
+from ovenproof.run import runtimes
+from ovenproof.run.runtimes import Artifact, Runtime
+from ovenproof.system.errors import OvenproofError
+from ovenproof.system.project import Project
+from ovenproof.workflows import build
+
+
+def with_answer_of_image(
+    project: Project, resolved: Resolved, runtime_name: str | None, findings: list[Finding]
+) -> list[Finding]:
+    case = Case(resolved.recipe)
+    parser = judge.advisor_of(case).image_parser
+    if parser is None:
+        message = f"`check` cannot ask the parser of the engine {case.engine.name}. `smoke` starts it."
+        return [*findings, Finding("image-not-asked", "warning", message, place="engine.name")]
+    with runtimes.opened(project, runtime_name) as runtime:
+        answer = image.ask(parser.script, resolved, runtime, _built(project, resolved, runtime))
+    if answer.id != image.TAKEN:
+        return judge.by_severity([answer, *findings])
+    overruled = {finding.message for finding in judge.run(case, [parser.foretold])}
+    return [*(finding for finding in findings if finding.message not in overruled), answer]
+
+
+def _built(project: Project, resolved: Resolved, runtime: Runtime) -> Artifact:
+    """A build can take an hour, so `check` starts none."""
+    if runtime.tool is None:
+        if sif := existing_sif(project, resolved):
+            return Artifact.of_sif(sif)
+    elif built := build.existing(project, resolved, runtime.tool):
+        return Artifact(built.tag, built.id, user=built.user)
+    what, task = ("image", "build") if runtime.tool else ("SIF", "sif")
+    raise OvenproofError(
+        f"--in-image needs the {what} of {resolved.name} as the recipe is now, and there is none.",
+        f"Run `{task}` first, with the same --recipe and --set.",
+    )
