@@ -21,7 +21,9 @@ from support.workspace import REPOSITORY
 
 pytestmark = pytest.mark.full
 
-RECIPES = selection.every(Project(REPOSITORY))
+RECIPES = [
+    each for each in selection.every(Project(REPOSITORY)) if each.recipe.engine_or_default.name == "vllm"
+]
 # A fork has no wheel, so its release stands in.
 RELEASES = sorted({VllmCase(each.recipe).release.version for each in RECIPES}, key=Version)
 # These releases set few upper bounds, and no longer import with today's dependencies.

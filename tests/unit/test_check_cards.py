@@ -10,6 +10,7 @@ from ovenproof.advice.check.tables import table
 from ovenproof.recipe import images
 from ovenproof.system.errors import OvenproofError
 from ovenproof.system.host import Gpu
+from support.workspace import REPOSITORY
 
 
 @pytest.fixture
@@ -170,3 +171,8 @@ def test_a_driver_that_cannot_be_judged_is_said_to_be(check):
 )
 def test_the_bases_vllm_stays_if_it_meets_the_requirement(check, workspace, requirement, versions):
     assert images.engine_versions(workspace.load("lone", f'pip=["{requirement}"]').recipe) == versions
+
+
+def test_the_manual_lists_every_card():
+    manual = (REPOSITORY / "docs/check.md").read_text()
+    assert [gpu.name for gpu in known_gpus() if f"`{gpu.name}`" not in manual] == []

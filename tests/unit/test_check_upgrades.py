@@ -122,6 +122,11 @@ def test_the_headline_is_ok_only_if_memory_was_judged(findings, expected):
     assert headline([Finding(*fields) for fields in findings]) == expected
 
 
+def test_a_recipe_without_a_model_is_not_called_ok(check):
+    findings = check("lone --set accelerator.kind=cuda --gpu t4")
+    assert headline(findings) == "no errors. Memory is not judged: no model is named."
+
+
 @pytest.mark.parametrize(
     ("words", "remedy"), [(["--in-image"], "Add --recipe"), (["--runtime", "docker"], "leave out --runtime")]
 )

@@ -15,9 +15,6 @@ from ovenproof.system.output import shown
 Step = Literal["build", "launch"]
 
 NOT_JUDGED = "engine-not-judged"
-TARGET_UNKNOWN = "target-unknown"
-MEMORY_NOT_JUDGED = ("memory-unknown", TARGET_UNKNOWN)
-"""The first sentence of each says so, and why."""
 ADVISORS = {"vllm": vllm.ADVISOR, "transformers": transformers.ADVISOR}
 BUILD = (
     packages.engine_version,

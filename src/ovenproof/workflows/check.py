@@ -9,13 +9,16 @@ from ovenproof.advice.check import mounts
 from ovenproof.advice.check.case import Case
 from ovenproof.advice.check.target import Target
 from ovenproof.advice.findings import Finding
-from ovenproof.advice.judge import MEMORY_NOT_JUDGED, NOT_JUDGED, TARGET_UNKNOWN, by_severity
+from ovenproof.advice.judge import NOT_JUDGED, by_severity
 from ovenproof.recipe import selection
 from ovenproof.recipe.choices import Choices
 from ovenproof.recipe.resolved import Resolved
 from ovenproof.system.errors import OvenproofError
 from ovenproof.system.project import Project
 
+MEMORY_UNKNOWN, TARGET_UNKNOWN = "memory-unknown", "target-unknown"
+MEMORY_NOT_JUDGED = (MEMORY_UNKNOWN, TARGET_UNKNOWN)
+"""The first sentence of each says so, and why."""
 IN_HEADLINE = (NOT_JUDGED, *MEMORY_NOT_JUDGED)
 
 
@@ -26,7 +29,7 @@ def check_one(project: Project, resolved: Resolved, wanted: Wanted) -> list[Find
     findings = cases.judged(project, case, "build", "launch")
     findings += mounts.local_files(case, is_for_a_site=wanted.site is not None)
     findings += [*cases.unusable_lock(resolved), *cases.empty_flags(resolved)]
-    return by_severity([*findings, *_no_target(case)])
+    return by_severity([*findings, *_left_unnamed(case)])
 
 
 def check_all(choices: Choices, wanted: Wanted) -> dict[str, list[Finding]]:
@@ -62,14 +65,16 @@ def headline(findings: Sequence[Finding]) -> str:
 def _judged(choices: Choices, loaded: Resolved, where: Target) -> list[Finding]:
     try:
         case = cases.case_of(choices.applied_to(loaded), where)
-        return [*cases.judged(choices.project, case, "build", "launch"), *_no_target(case)]
+        return [*cases.judged(choices.project, case, "build", "launch"), *_left_unnamed(case)]
     except OvenproofError as error:  # Its file of flags cannot be read.
         return [Finding("recipe-invalid", "error", str(error))]
 
 
-def _no_target(case: Case) -> Iterator[Finding]:
-    if case.kind != "cpu" and not case.target.gpu:
-        message = (
-            "Memory is not judged: no GPU is named. Give --gpu or --site, which has the cards judged too."
-        )
+def _left_unnamed(case: Case) -> Iterator[Finding]:
+    if case.kind == "cpu":
+        return
+    if not case.target.gpu:
+        message = "Memory is not judged: no GPU is named. Give --gpu or --site, to have the cards judged."
         yield Finding(TARGET_UNKNOWN, "info", message)
+    elif not case.recipe.serve.model:
+        yield Finding(MEMORY_UNKNOWN, "info", "Memory is not judged: no model is named. Give --model.")

@@ -49,7 +49,7 @@ def gpu_named(written: str) -> Gpu:
     guess = f"Did you mean {names[close[0]]}? " if close else ""
     raise OvenproofError(
         f"'{written}' is not a known GPU.",
-        f"{guess}Choose from: {', '.join(names.values())}. {HOW_TO_DESCRIBE}",
+        f"{guess}Choose from: {', '.join(sorted(names.values()))}. {HOW_TO_DESCRIBE}",
     )
 
 
