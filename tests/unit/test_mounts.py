@@ -156,7 +156,7 @@ def test_a_file_of_flags_in_the_image_is_read_and_not_mounted_again(workspace):
 @pytest.mark.parametrize(
     ("line", "expected"),
     [
-        ("+lora-modules=[sql=/gpfs/loras/sql]", ["warning path-not-mounted"]),
+        ("+enable-lora=true +lora-modules=[sql=/gpfs/loras/sql]", ["warning path-not-mounted"]),
         ("+chat-template=/bin/sh", ["error path-not-mounted"]),
         ("+chat-template=./recipes/cuda.yaml", ["error path-not-mounted"]),
         ("+chat-template=/vllm-workspace/examples/template.jinja", []),
@@ -176,7 +176,7 @@ def test_a_file_of_flags_in_the_image_is_read_and_not_mounted_again(workspace):
         ),
         ("--model llama/model.safetensors", ["error model-path-not-visible"]),
         (
-            "--set serve.draft=./llama '+speculative-config={a: 1}' +speculative-config.a.b=1",
+            "--set serve.draft=./llama '+speculative-config={revision: 1}' +speculative-config.revision.b=1",
             ["error launch-refused"],
         ),
         ("--set serve.draft=a/b/c", ["error launch-refused"]),

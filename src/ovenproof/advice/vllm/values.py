@@ -13,7 +13,6 @@ from ovenproof.recipe.values import package_name
 TOOL_PARSER = "tool-call-parser"
 PLUGIN_FLAGS = {TOOL_PARSER: "tool-parser-plugin", "reasoning-parser": "reasoning-parser-plugin"}
 IN_ANY_CASE = ("quantization", "load-format", "compilation-config.cudagraph_mode")
-MOST_LISTED = 12
 
 
 def named(case: VllmCase) -> Iterator[Finding]:
@@ -90,8 +89,6 @@ def _incomplete(case: VllmCase, setting: Setting, needed: str) -> Finding:
 
 
 def _listed(choices: list[str]) -> str:
-    if len(choices) > MOST_LISTED:
-        return f"`vllm serve --help=all` lists its {len(choices)} choices"
     return f"its choices are {', '.join(choices)}"
 
 
