@@ -30,6 +30,14 @@ def pytest_collection_modifyitems(config, items):
     items.sort(key=lambda item: ("checkout" in item.fixturenames, bool(item.get_closest_marker("unit"))))
 
 
+@pytest.fixture(autouse=True)
+def _no_hub_in_unit_tests(request, tmp_path_factory, monkeypatch):
+    """`check` would ask Hugging Face about a model's id. The stand-in in support/hub.py lifts this."""
+    if request.node.get_closest_marker("unit"):
+        monkeypatch.setenv("HF_HUB_OFFLINE", "1")
+        monkeypatch.setenv("HF_ASSETS_CACHE", str(tmp_path_factory.mktemp("assets")))
+
+
 @pytest.fixture
 def workspace(request, tmp_path, monkeypatch):
     """An empty project, which is also the current folder."""

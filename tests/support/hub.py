@@ -2,10 +2,12 @@
 
 import hashlib
 import json
+import os
 import re
 from contextlib import contextmanager
 from http.server import BaseHTTPRequestHandler, ThreadingHTTPServer
 from pathlib import PurePosixPath
+from unittest.mock import patch
 from urllib.parse import unquote, urlsplit
 
 from support.serving import running
@@ -23,6 +25,9 @@ class _Handler(BaseHTTPRequestHandler):
 
     def do_GET(self):
         path = unquote(urlsplit(self.path).path)
+        self.server.asked.append(path)
+        if self.server.fault and self.server.fault(self):
+            return
         is_foreign = re.search(rf"/revision/(?!{COMMIT})[0-9a-f]{{40}}$", path)
         found = None if is_foreign else self.look_up(path, self.server.repositories)
         body = found if isinstance(found, bytes) else json.dumps({} if found is None else found).encode()
@@ -52,9 +57,33 @@ class _Handler(BaseHTTPRequestHandler):
             folders = {str(PurePosixPath(each).parent) for each in files} - {"."}
             return [
                 *({"type": "directory", "path": each, "oid": COMMIT} for each in folders),
-                *({"type": "file", "path": k, "size": len(v), "oid": oid(v)} for k, v in files.items()),
+                *map(listed, files, files.values()),
             ]
         return {"id": name, "sha": COMMIT, "siblings": [{"rfilename": each} for each in files]}
+
+
+def listed(path, content):
+    size = content if isinstance(content, int) else len(content)
+    return {
+        "type": "file",
+        "path": path,
+        "size": size,
+        "oid": COMMIT if isinstance(content, int) else oid(content),
+    }
+
+
+def refusing(status, code=None):
+    """A `fault` that answers every request with an error."""
+
+    def refuse(request):
+        request.send_response(status)
+        request.send_header("Content-Length", "0")
+        if code:
+            request.send_header("X-Error-Code", code)
+        request.end_headers()
+        return True
+
+    return refuse
 
 
 def oid(content):
@@ -62,9 +91,15 @@ def oid(content):
 
 
 @contextmanager
-def hub(repositories):
-    """Serves {"owner/name": {path: content}}, and yields the value for HF_ENDPOINT."""
+def hub(repositories, *, fault=None, asked=None):
+    """Serves {"owner/name": {path: content}}, and yields the value for HF_ENDPOINT.
+
+    Content that is a number is only listed, with that size. `fault` sees each request first, and returns true
+    if it has dealt with it. `asked` collects the paths.
+    """
     server = ThreadingHTTPServer(("127.0.0.1", 0), _Handler)
     server.repositories = repositories
-    with running(server):
+    server.fault = fault
+    server.asked = [] if asked is None else asked
+    with running(server), patch.dict(os.environ, HF_HUB_OFFLINE="0"):
         yield f"http://127.0.0.1:{server.server_port}"

@@ -10,9 +10,10 @@ from pathlib import Path
 from ovenproof.advice import alternatives
 from ovenproof.advice.check import models, target
 from ovenproof.advice.check.case import Case
+from ovenproof.advice.check.models import Model
 from ovenproof.advice.check.target import Target
 from ovenproof.advice.findings import Finding
-from ovenproof.advice.judge import Step, judge
+from ovenproof.advice.judge import Step, advisor_of, judge
 from ovenproof.models.reference import model_of
 from ovenproof.recipe import images, selection
 from ovenproof.recipe.lock import Lock
@@ -39,12 +40,11 @@ class Wanted:
 
 
 def case_of(resolved: Resolved, where: Target) -> Case:
-    serve = resolved.recipe.serve
-    folder = model_folder(serve)
-    model = models.read(folder) if folder else None
-    if not (model and model.is_weighed):
-        model = models.built_in(serve.model or "") or model
-    return Case(resolved.recipe, where, model, _lock(resolved))
+    case = Case(resolved.recipe, where, lock=_lock(resolved))
+    if not (resolved.recipe.serve.model and advisor_of(case).memory):
+        return case
+    found = models.find(resolved.recipe.serve)
+    return replace(case, model=found) if isinstance(found, Model) else replace(case, why_no_model=found)
 
 
 def model_folder(serve: Serve) -> Path | None:

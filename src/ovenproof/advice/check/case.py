@@ -2,16 +2,16 @@
 
 import re
 from collections.abc import Mapping
-from dataclasses import dataclass, field, replace
+from dataclasses import dataclass, field
 from datetime import date
 from functools import cached_property
-from typing import Self
 
 from pydantic import JsonValue
 
 from ovenproof.advice.check.models import Model
 from ovenproof.advice.check.target import Target
 from ovenproof.engines import all_flags, server_of
+from ovenproof.models.summary import Unavailable
 from ovenproof.recipe import images
 from ovenproof.recipe.lock import Lock
 from ovenproof.recipe.schema import Engine, Recipe
@@ -28,6 +28,7 @@ class Case:
     lock: Lock = field(default_factory=Lock)
     """The pins that hold for the recipe."""
     today: date = field(default_factory=date.today)
+    why_no_model: Unavailable | None = None
 
     @property
     def engine(self) -> Engine:
@@ -86,8 +87,3 @@ class Case:
     @property
     def gpus_needed(self) -> int:
         return self.recipe.serve.gpus or server_of(self.recipe).gpus_needed(self.args)
-
-    def without(self, flag: str) -> Self:
-        args = {name: value for name, value in self.recipe.serve.args.items() if name != flag}
-        serve = self.recipe.serve.model_copy(update={"args": args})
-        return replace(self, recipe=self.recipe.model_copy(update={"serve": serve}))

@@ -1,55 +1,86 @@
-"""Whether the model fits the cards."""
+"""The verdict on a launch's memory and its wording, for every engine."""
 
 from collections.abc import Callable, Iterator
+from dataclasses import dataclass
 from typing import TypeVar
 
 from ovenproof.advice.check.case import Case
-from ovenproof.advice.check.estimate import GIB, Settings, cache_bytes, estimate
-from ovenproof.advice.check.models import Model
-from ovenproof.advice.findings import Finding, Severity
-from ovenproof.system.host import Gpu
+from ovenproof.advice.check.estimate import GIB, Load
+from ovenproof.advice.check.models import TWO_FILES, Model
+from ovenproof.advice.findings import Finding, Memory, Severity
+from ovenproof.models.shape import Shape
+from ovenproof.models.summary import Unavailable
 
 MOST_GPUS = 64
 """No fix asks for more."""
+CAPACITY_DOUBT = 0.1
+"""The share by which the room for the cache may be smaller than its estimate."""
 EngineCase = TypeVar("EngineCase", bound=Case)
 
 
+@dataclass(frozen=True)
+class Verdict:
+    id: str
+    severity: Severity
+    headline: str
+    detail: str = ""
+
+
+FITS = Verdict("memory-fits", "info", "The model fits")
+WEIGHTS_TOO_LARGE = Verdict("weights-do-not-fit", "error", "The weights do not fit")
+CACHE_TOO_LARGE = Verdict("kv-cache-too-small", "error", "One request's KV cache does not fit")
+CACHE_IN_DOUBT = Verdict("kv-cache-too-small", "warning", "One request's KV cache may not fit")
+
+
 def fit(
-    case: EngineCase,
-    settings_of: Callable[[EngineCase, Model, Gpu], Settings],
-    fix: Callable[[EngineCase, Model, Gpu, Settings], str],
+    case: EngineCase, model: Model | None, judge: Callable[[EngineCase, Load], Finding]
 ) -> Iterator[Finding]:
-    """Judge the memory, given how an engine uses it and how it can be made to fit."""
-    model, gpu = case.model, case.gpu
+    """Let an engine judge the memory, or say what is lacking for that."""
+    gpu = case.gpu
     if not (gpu and case.recipe.serve.model):
         return
-    if not (model and model.is_weighed and gpu.memory_mib):
-        lack = f"the size of {gpu.name}" if not gpu.memory_mib else "the model's config.json and safetensors"
-        yield Finding("memory-unknown", "info", f"Memory is not judged: that takes {lack}.")
-        return
-    settings = settings_of(case, model, gpu)
-    need = estimate(case, model, gpu, settings)
-    one_request = cache_bytes(case, model, settings)
-    verdict: tuple[str, Severity, str]
-    if need.weights > need.budget:
-        verdict = "weights-do-not-fit", "error", "The weights do not fit"
-    elif need.weights + need.cache > need.budget or one_request > need.cache:
-        verdict = "kv-cache-too-small", "error", "One request's KV cache does not fit"
-    elif need.total > need.budget:
-        verdict = "kv-cache-too-small", "warning", "Working memory may leave too little for the KV cache"
+    if not gpu.memory_mib:
+        yield not_judged(Unavailable(f"the size of {gpu.name} is not known", "Name the card with --gpu."))
+    elif not model:
+        yield not_judged(case.why_no_model or Unavailable("nothing is known of the model", TWO_FILES))
+    elif not isinstance(model.reading, Shape):
+        yield not_judged(Unavailable(str(model.reading), ""))
+    elif not model.weights:
+        yield not_judged(Unavailable("the size of the model's weights is not known", TWO_FILES))
     else:
-        verdict = "memory-fits", "info", "The model fits"
-    id_, severity, headline = verdict
-    expanded = " (MXFP4 expanded to bf16)" if model.weights.mxfp4 and settings.expands_mxfp4 else ""
-    card = gpu.memory_mib / 1024
-    yield Finding(
-        id_,
-        severity,
-        f"{headline} on {max(case.gpus_needed, settings.pipeline)} x {gpu.name}. Each card needs "
-        f"{need.weights / GIB:.1f} GiB of weights{expanded} "
-        f"+ {max(need.cache, one_request) / GIB:.1f} of KV cache ({settings.context} tokens) "
-        f"+ about {need.working / GIB:.1f} to work in ({settings.sequences} sequences) "
-        f"= {(need.total + max(0, one_request - need.cache)) / GIB:.1f} GiB, "
-        f"and has {need.budget / GIB:.1f} ({need.budget / GIB / card:.2f} of {card:.1f}).",
-        "" if severity == "info" else fix(case, model, gpu, settings),
-    )
+        yield judge(case, Load(model, model.reading, model.weights, gpu))
+
+
+def not_judged(why: Unavailable) -> Finding:
+    return Finding("memory-unknown", "info", f"Memory is not judged: {why.reason}. {why.remedy}".strip())
+
+
+def verdict_on(memory: Memory) -> Verdict:
+    """Working memory is only an estimate, so it never causes an error."""
+    spare = memory.budget - memory.weights - memory.cache
+    if memory.weights > memory.budget:
+        return WEIGHTS_TOO_LARGE
+    if spare < 0:
+        return CACHE_TOO_LARGE
+    margin = max(working_doubt(memory), CAPACITY_DOUBT * memory.cache)
+    return CACHE_IN_DOUBT if spare < memory.working + margin else FITS
+
+
+def working_doubt(memory: Memory) -> float:
+    """Return by how much working memory may be above its estimate."""
+    return min(memory.working / 4, 2 * GIB)
+
+
+def message(verdict: Verdict, memory: Memory, load: Load, gpus: int, weights_note: str = "") -> str:
+    total = memory.weights + memory.cache + memory.working
+    card = (load.gpu.memory_mib or 0) / 1024
+    sentences = [
+        f"{verdict.headline} on {gpus} x {load.gpu.name}.",
+        verdict.detail,
+        f"Each card needs {total / GIB:.1f} GiB: {memory.weights / GIB:.1f} GiB of weights{weights_note}, "
+        f"{memory.cache / GIB:.1f} GiB of KV cache for one request of {memory.context} tokens, "
+        f"and about {memory.working / GIB:.1f} GiB to work in.",
+        f"The server may use {memory.budget / GIB:.1f} GiB of the card's {card:.1f} GiB.",
+        f"There is room for {memory.requests:.1f} such requests at once." if verdict is FITS else "",
+    ]
+    return " ".join(filter(None, sentences))

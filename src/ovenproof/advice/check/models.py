@@ -1,69 +1,111 @@
-"""What matters about a model: its shape, from config.json, and its size, from the safetensors headers."""
+"""Finding out about a model: from its folder, from the built-in table, or from the Hub."""
 
 import json
-import math
-from collections.abc import Iterable, Mapping
+from collections.abc import Mapping
 from contextlib import suppress
-from dataclasses import dataclass
-from itertools import cycle, islice
+from dataclasses import dataclass, replace
+from functools import cached_property
 from pathlib import Path
-from typing import Any
+from typing import Any, Self
 
 from ovenproof.advice.check.tables import table
-from ovenproof.models.formats import UNREADABLE, safetensors_header, shards_in
+from ovenproof.models import weights
+from ovenproof.models.formats import UNREADABLE
+from ovenproof.models.reference import HubModel, model_of
+from ovenproof.models.shape import Shape, shape_of
+from ovenproof.models.shape.config import LANGUAGE_MODELS, NotUnderstood
+from ovenproof.models.summary import Summary, Unavailable, summary_of
+from ovenproof.models.weights import FLOAT_BYTES, MXFP4_BYTES, Weights
+from ovenproof.recipe.serving import Serve
+from ovenproof.system.errors import OvenproofError
 
-FLOAT_TYPES = ("F64", "F32", "F16", "BF16")
-MXFP4_BYTES = 17 / 32  # Half a byte a value, and a byte of scale for each 32.
-# The names that configs have for one thing.
-LAYERS = ("num_hidden_layers", "n_layer", "num_layers")
-HEADS = ("num_attention_heads", "n_head")
-KV_HEADS = ("num_key_value_heads", "num_kv_heads", "n_head_kv")
-WIDTH = ("hidden_size", "n_embd")
-CONTEXT = ("max_position_embeddings", "n_positions", "seq_length")
-EXPERTS = ("num_local_experts", "num_experts", "n_routed_experts")
-
-
-@dataclass(frozen=True)
-class Weights:
-    floats: int = 0
-    """Values that take the server's dtype as they load."""
-    mxfp4: int = 0
-    other_bytes: int = 0
+TWO_FILES = "A folder with its config.json and its model.safetensors.index.json is enough."
 
 
 @dataclass(frozen=True)
 class Model:
-    type: str
-    layers: int
-    full_layers: int
-    sliding_layers: int
-    """Layers that are neither full nor sliding, such as linear ones, keep no cache that grows."""
-    window: int
-    heads: int
-    kv_heads: int
-    head_size: int
-    latent_size: int
-    """With latent attention, the values that a layer caches for a token. Otherwise 0."""
-    context: int | None
-    vocabulary: int
-    has_experts: bool
-    dtype: str | None
-    quantization: str | None
-    weights: Weights
+    config: Mapping[str, Any]
+    weights: Weights | None = None
 
     @property
-    def is_weighed(self) -> bool:
-        """False for a folder without safetensors."""
-        return self.weights != Weights()
+    def type(self) -> str:
+        name = self.config.get("model_type")
+        return name if isinstance(name, str) else ""
+
+    @property
+    def architectures(self) -> list[str]:
+        names = self.config.get("architectures")
+        return [name for name in names if isinstance(name, str)] if isinstance(names, list) else []
+
+    @property
+    def dtype(self) -> str | None:
+        name = self._setting("dtype") or self._setting("torch_dtype")
+        return name if isinstance(name, str) else None
+
+    @property
+    def quantization_config(self) -> Mapping[str, Any]:
+        section = self._setting("quantization_config")
+        return section if isinstance(section, dict) else {}
+
+    @property
+    def quantization(self) -> str | None:
+        method = self.quantization_config.get("quant_method")
+        return method if isinstance(method, str) else None
+
+    @cached_property
+    def reading(self) -> Shape | NotUnderstood:
+        """The model's shape, or why its config gives none."""
+        try:
+            return shape_of(self.config)
+        except NotUnderstood as reason:
+            return reason
+
+    @property
+    def shape(self) -> Shape | None:
+        return self.reading if isinstance(self.reading, Shape) else None
+
+    def with_settings(self, changes: Mapping[str, Any]) -> Self:
+        """Return the model with another config. A section of the language model is changed key by key."""
+        config = {**self.config, **changes}
+        for name in LANGUAGE_MODELS:
+            before, after = self.config.get(name), changes.get(name)
+            if isinstance(before, dict) and isinstance(after, dict):
+                config[name] = before | after
+        return replace(self, config=config)
+
+    def _setting(self, name: str) -> Any:
+        sections = [self.config, *map(self.config.get, LANGUAGE_MODELS)]
+        return next(filter(None, (each.get(name) for each in sections if isinstance(each, dict))), None)
+
+
+def find(serve: Serve) -> Model | Unavailable:
+    """Return what is known of a recipe's model. The Hub is asked only for what this host cannot tell."""
+    try:
+        origin = model_of(serve)
+    except OvenproofError:
+        return Unavailable("the model's name is malformed", "")
+    if origin.is_file:
+        return Unavailable("`check` does not read GGUF files", "")
+    folder = origin.on_this_host()
+    here = read(folder) if folder else None
+    if here and here.weights:
+        return here
+    if known := built_in(serve.model or ""):
+        return known
+    if isinstance(origin, HubModel):
+        summary = summary_of(origin)
+        return of_summary(summary) if isinstance(summary, Summary) else here or summary
+    lack = "the model's config.json cannot be read" if folder else "the model's folder is not on this host"
+    return here or Unavailable(lack, TWO_FILES)
 
 
 def built_in(model: str) -> Model | None:
-    """By its Hub id, or by the name of a folder that is on another machine."""
+    """Find a model by its Hub id, or by the name of a folder that is on another machine."""
     for hub_id, row in table("models").items():
         if model.lower() == hub_id or (
             model.startswith("/") and Path(model.lower()).name == Path(hub_id).name
         ):
-            return described(row["config"], Weights(**row["weights"]))
+            return Model(row["config"], Weights(**row["weights"]))
     return None
 
 
@@ -77,85 +119,37 @@ def type_of(model: str, folder: Path | None) -> str | None:
 
 
 def read(folder: Path) -> Model | None:
-    """None for a layout or an architecture that is not understood."""
+    """Read a model's folder, which needs no weights. Without a config that can be read, return None."""
     try:
-        return described(json.loads((folder / "config.json").read_bytes()), _weights(_shards(folder)))
-    except (OSError, ArithmeticError, *UNREADABLE):
+        config = {**json.loads((folder / "config.json").read_bytes())}
+    except (OSError, *UNREADABLE):
         return None
+    if weighed := weights.from_headers(folder):
+        return Model(config, weighed)
+    return of_summary(Summary(config, weights.stated_size(folder), {}))
 
 
-def described(outer: Mapping[str, Any], weights: Weights) -> Model:
-    config = {**outer, **(outer.get("text_config") or {})}
-
-    def number(names: Iterable[str]) -> int:
-        return next((int(config[name]) for name in names if config.get(name)), 0)
-
-    layers, heads = number(LAYERS), number(HEADS)
-    if not (0 < layers < 10_000 and 0 < heads < 10_000):
-        raise ValueError("not a transformer")
-    kinds = list(islice(cycle(_layer_kinds(config, layers)), layers))
-    return Model(
-        type=str(outer.get("model_type")),
-        layers=layers,
-        full_layers=kinds.count("full_attention"),
-        sliding_layers=kinds.count("sliding_attention"),
-        window=number(["sliding_window"]),
-        heads=heads,
-        kv_heads=1 if config.get("multi_query") else number(KV_HEADS) or heads,
-        head_size=number(["head_dim"]) or number(WIDTH) // heads,
-        latent_size=number(["kv_lora_rank"]) and number(["kv_lora_rank"]) + number(["qk_rope_head_dim"]),
-        context=_stretched(number(CONTEXT), config) or None,
-        vocabulary=number(["vocab_size"]),
-        has_experts=bool(number(EXPERTS)),
-        dtype=config.get("dtype") or config.get("torch_dtype"),
-        quantization=(config.get("quantization_config") or {}).get("quant_method"),
-        weights=weights,
+def of_summary(summary: Summary) -> Model:
+    model = Model(summary.config)
+    return (
+        replace(model, weights=_weights_of_size(model, summary.size, summary.dtypes))
+        if summary.size
+        else model
     )
 
 
-def _layer_kinds(config: Mapping[str, Any], layers: int) -> list[str]:
-    """A pattern that repeats through the layers."""
-    if kinds := config.get("layer_types"):
-        return ["full_attention" if each == "attention" else each for each in kinds]
-    if pattern := config.get("hybrid_override_pattern"):
-        return ["full_attention" if each == "*" else "other" for each in pattern]
-    if period := config.get("full_attention_interval") or config.get("attn_layer_period"):
-        return ["other"] * (min(period, layers) - 1) + ["full_attention"]
-    if not config.get("sliding_window") or config.get("use_sliding_window") is False:
-        return ["full_attention"]
-    period = config.get("sliding_window_pattern")
-    return ["sliding_attention"] * (period - 1 if isinstance(period, int) else layers) + ["full_attention"]
-
-
-def _stretched(context: int, config: Mapping[str, Any]) -> int:
-    """As vLLM applies RoPE scaling to the context."""
-    rope = config.get("rope_scaling") or config.get("rope_parameters") or {}
-    kind = rope.get("rope_type") or rope.get("type")
-    if kind not in ("yarn", "linear", "dynamic") or "gemma3" in str(config.get("model_type")):
-        return context
-    start = rope.get("original_max_position_embeddings", context) if kind == "yarn" else context
-    return int(start * rope.get("factor", 1))
-
-
-def _shards(folder: Path) -> list[Path]:
-    """Those in the index, since some folders hold the weights a second time."""
-    index = folder / "model.safetensors.index.json"
-    if not index.is_file():
-        return list(folder.glob("[!.]*.safetensors"))
-    return shards_in(index)
-
-
-def _weights(shards: Iterable[Path]) -> Weights:
-    floats = mxfp4 = other_bytes = 0
-    for shard in shards:
-        with shard.open("rb") as file:
-            tensors = safetensors_header(file)
-        for name, tensor in tensors.items():
-            start, end = tensor["data_offsets"]
-            if tensor["dtype"] in FLOAT_TYPES:
-                floats += math.prod(tensor["shape"])
-            elif name.endswith("_blocks"):
-                mxfp4 += 2 * (end - start)
-            elif not name.endswith("proj_scales"):  # MXFP4_BYTES counts those.
-                other_bytes += end - start
-    return Weights(floats, mxfp4, other_bytes)
+def _weights_of_size(model: Model, size: int, dtypes: Mapping[str, int]) -> Weights:
+    """Tell what a number of bytes holds, where no header says so."""
+    experts = model.shape.experts.values if model.shape and model.shape.experts else 0
+    if model.quantization == "fp8" and 0 < 2 * experts <= size:
+        # DeepSeek V3's index states the size that the model would have in 16 bits.
+        return Weights(other_bytes=size // 2)
+    if model.quantization == "mxfp4" and 0 < experts * MXFP4_BYTES < size:
+        return Weights(floats=int(size - experts * MXFP4_BYTES) // 2, mxfp4=experts)
+    floats = {dtype: count for dtype, count in dtypes.items() if dtype in FLOAT_BYTES}
+    float_bytes = sum(FLOAT_BYTES[dtype] * count for dtype, count in floats.items())
+    if 0 < float_bytes <= size:
+        return Weights(floats=sum(floats.values()), other_bytes=size - float_bytes)
+    if model.quantization_config:
+        return Weights(other_bytes=size)
+    return Weights(floats=size // (4 if model.dtype == "float32" else 2))

@@ -1,15 +1,17 @@
-# Models that are judged without being downloaded. `config` has the keys of their config.json.
+# Models that are judged without asking the Hub. `config` has the keys of their config.json.
 # `weights` counts values, worked out from the shapes; at 2 bytes a float and 17/32 an MXFP4 value, they
 # add up to the tensor bytes of the published checkpoints.
 openai/gpt-oss-120b:
   config: &gpt-oss
     model_type: gpt_oss
+    architectures: [GptOssForCausalLM]
     num_hidden_layers: 36
     num_local_experts: 128
     num_attention_heads: 64
     num_key_value_heads: 8
     head_dim: 64
-    layer_types: [sliding_attention, full_attention]  # and so on, in turn
+    hidden_size: 2880
+    intermediate_size: 2880
     sliding_window: 128
     max_position_embeddings: 131072
     vocab_size: 201088

@@ -1,12 +1,16 @@
 """A case, with what is known of the recipe's release of vLLM."""
 
+import json
 from collections.abc import Mapping
-from functools import cached_property
+from contextlib import suppress
+from functools import cache, cached_property
 
 from packaging.version import Version
 from pydantic import JsonValue
 
 from ovenproof.advice.check.case import Case
+from ovenproof.advice.check.models import Model
+from ovenproof.advice.check.tables import table, within
 from ovenproof.advice.findings import Severity
 from ovenproof.advice.vllm import releases
 from ovenproof.recipe import images
@@ -29,6 +33,10 @@ class VllmCase(Case):
         """The severity of what the nearest release refuses. Another release may accept it."""
         return "error" if self.is_in_table else "warning"
 
+    def follows(self, rule: str) -> bool:
+        """Say whether the release has a behaviour that data/vllm-memory.yaml names."""
+        return rule in _memory_rules(self.release.version)
+
     def expansions(self, flag: str) -> list[str]:
         """The flags that a spelling may stand for: argparse takes any beginning of a name."""
         known = [*self.release["flags"], *self.engine.flags]
@@ -44,7 +52,28 @@ class VllmCase(Case):
             read[self.release["aliases"].get(name, name)] = value
         return read
 
+    @cached_property
+    def served_model(self) -> Model | None:
+        """The model, with the changes that --hf-overrides makes to its config."""
+        changes = self.json_flag("hf-overrides")
+        return self.model.with_settings(changes) if self.model and changes else self.model
+
+    def json_flag(self, flag: str) -> dict[str, JsonValue]:
+        """Return a JSON flag's keys, whether they are written as a mapping, as text or after dots."""
+        value = self.args.get(flag)
+        if isinstance(value, str):
+            with suppress(ValueError, RecursionError):
+                value = json.loads(value)
+        prefix = f"{flag}."
+        dotted = {name.removeprefix(prefix): self.args[name] for name in self.args if name.startswith(prefix)}
+        return (value if isinstance(value, dict) else {}) | dotted
+
     @property
     def driver_bridge(self) -> str | None:
         is_official = images.OFFICIAL_CUDA.match(self.recipe.base)
         return COMPATIBILITY if is_official and COMPATIBILITY in self.release["variables"] else None
+
+
+@cache
+def _memory_rules(version: str) -> set[str]:
+    return {rule for rule, row in table("vllm-memory").items() if within(version, row["vllm"])}

@@ -1,47 +1,47 @@
-"""The parallel sizes against the model's heads and layers, and against the GPUs there are."""
+"""The parallel sizes against the model's heads, layers and FP8 blocks, and against the GPUs there are."""
 
 from collections.abc import Iterator
+from dataclasses import replace
 
-from pydantic import JsonValue
-
-from ovenproof.advice.check import hardware
+from ovenproof.advice.check import hardware, memory
+from ovenproof.advice.check.estimate import Load
 from ovenproof.advice.check.fixes import sets
 from ovenproof.advice.check.models import Model
 from ovenproof.advice.findings import Finding
+from ovenproof.advice.vllm import remedies, splits
 from ovenproof.advice.vllm.case import VllmCase
+from ovenproof.advice.vllm.estimate import verdict_on
+from ovenproof.advice.vllm.remedies import resized
+from ovenproof.advice.vllm.sizing import Sizing, sizing_of
+from ovenproof.models.shape import Shape
 
-# Most models copy KV heads when there are fewer than ranks. vLLM's gpt_oss.py only divides them.
-NEVER_COPY_KV_HEADS = ("gpt_oss",)
-
-
-def tensor_sizes(model: Model) -> list[int]:
-    copies = model.type not in NEVER_COPY_KV_HEADS
-    return [
-        size
-        for size in range(1, model.heads + 1)
-        if model.heads % size == 0 and (model.kv_heads % size == 0 or (copies and size % model.kv_heads == 0))
-    ]
+TENSOR = "serve.args.tensor-parallel-size"
 
 
 def shape(case: VllmCase) -> Iterator[Finding]:
-    if not (model := case.model):
+    model = case.served_model
+    if not (model and model.shape):
         return
-    tensor, sizes = case.ranks("tensor"), tensor_sizes(model)
-    if tensor not in sizes:
+    tensor, layers = case.ranks("tensor"), model.shape.layers
+    sizes = splits.sizes_for_heads(model, model.shape)
+    if tensor not in sizes and model.shape.heads:
+        kv_heads = " or ".join(map(str, splits.kv_heads(model.shape) or [model.shape.heads]))
         yield Finding(
             "tp-not-dividing-heads",
             "error",
-            f"{model.heads} attention heads and {model.kv_heads} KV heads cannot be split {tensor} ways. "
+            f"{model.shape.heads} attention heads and {kv_heads} KV heads cannot be split {tensor} ways. "
             f"The sizes that work are {', '.join(map(str, sizes))}.",
-            sets(resized(case, tensor=max(size for size in sizes if size < tensor))),
-            "serve.args.tensor-parallel-size",
+            _other_split(case, model, model.shape),
+            TENSOR,
         )
-    if case.ranks("pipeline") > model.layers:
+    else:
+        yield from _cut_blocks(case, model, model.shape)
+    if case.ranks("pipeline") > layers:
         yield Finding(
             "pp-exceeds-layers",
             "error",
-            f"{model.layers} layers cannot fill {case.ranks('pipeline')} pipeline stages.",
-            sets(resized(case, pipeline=model.layers)),
+            f"{layers} layers cannot fill {case.ranks('pipeline')} pipeline stages.",
+            sets(resized(case, pipeline=layers)),
             "serve.args.pipeline-parallel-size",
         )
 
@@ -50,24 +50,52 @@ def gpu_count(case: VllmCase) -> Iterator[Finding]:
     if {"nnodes", "data-parallel-size-local"} & set(case.args):
         return  # It joins servers on other hosts.
     there = case.target.count or 1
-    sizes = tensor_sizes(case.model) if case.model else [1, case.ranks("tensor")]
-    fewer = {
-        "tensor": max(size for size in sizes if size <= there),
-        "pipeline": 1,
-        "data": 1,
-        "prefill-context": 1,
-    }
-    yield from hardware.gpu_count(case, sets(resized(case, **fewer)))
+    model = case.served_model
+    sizes = splits.sound_sizes(case, model, model.shape) if model and model.shape else [case.ranks("tensor")]
+    tensor = max((size for size in sizes if size <= there), default=1)
+    fewer = {"tensor": tensor, "pipeline": 1, "data": 1, "prefill-context": 1}
+    # Without a fix of ours, the finding asks for more GPUs.
+    fix = "" if _is_too_small(_sizing(case), tensor, 1) else sets(resized(case, **fewer))
+    yield from hardware.gpu_count(case, fix)
 
 
-def resized(case: VllmCase, **sizes: int) -> dict[str, JsonValue]:
-    """The changes that give these sizes, under whichever spelling the recipe has for their flags."""
-    changes: dict[str, JsonValue] = {}
-    for kind, size in sizes.items():
-        flag = f"{kind}-parallel-size"
-        if size != case.ranks(kind):
-            changes |= {
-                f"serve.args.{each}": None for each in case.recipe.serve.args if flag.startswith(each)
-            }
-            changes[f"serve.args.{flag}"] = size
-    return changes
+def _cut_blocks(case: VllmCase, model: Model, shape: Shape) -> Iterator[Finding]:
+    tensor = case.ranks("tensor")
+    size, parts = splits.expert_split(case, shape, tensor)
+    if splits.cuts_block(model, shape.feed_forward, tensor):
+        size, parts = shape.feed_forward, tensor
+        fix = _other_split(case, model, shape)
+    elif splits.cuts_block(model, size, parts) and not case.follows(
+        "fp8 experts may be split inside a block"
+    ):
+        fix = sets({"serve.args.enable-expert-parallel": True})  # Each card then takes whole experts.
+    else:
+        return
+    message = (
+        f"The model's FP8 weights come in blocks of {splits.fp8_block(model)} rows. "
+        f"Splitting a layer of {size} rows {parts} ways would cut through a block."
+    )
+    yield Finding("tp-splits-fp8-block", case.refusal, message, fix, TENSOR)
+
+
+def _other_split(case: VllmCase, model: Model, shape: Shape) -> str:
+    """Name the next smaller tensor size, or else what it takes for the model to fit."""
+    sizes = splits.sound_sizes(case, model, shape)
+    smaller = max((size for size in sizes if size < case.ranks("tensor")), default=1)
+    now = _sizing(case)
+    is_too_small = now and _is_too_small(now, smaller, now.pipeline)
+    if now and is_too_small and (choices := remedies.choices(replace(now, tensor=smaller))):
+        return remedies.fix_for(now, choices[0])
+    return sets(resized(case, tensor=smaller))
+
+
+def _sizing(case: VllmCase) -> Sizing | None:
+    """Return the recipe's sizing, where memory can be judged."""
+    model, gpu = case.served_model, case.gpu
+    if model and model.shape and model.weights and gpu and gpu.memory_mib:
+        return sizing_of(case, Load(model, model.shape, model.weights, gpu))
+    return None
+
+
+def _is_too_small(now: Sizing | None, tensor: int, pipeline: int) -> bool:
+    return now is not None and verdict_on(replace(now, tensor=tensor, pipeline=pipeline)) is not memory.FITS

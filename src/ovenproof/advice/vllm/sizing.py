@@ -1,0 +1,92 @@
+"""The flags that decide how much memory vLLM takes, over the defaults of its release."""
+
+from dataclasses import dataclass
+
+from ovenproof.advice.check.estimate import Load
+from ovenproof.advice.check.tables import table, within
+from ovenproof.advice.vllm.case import VllmCase
+from ovenproof.models.shape import Context, Shape
+
+SET_ASIDE = "kv-cache-memory-bytes"
+
+
+@dataclass(frozen=True)
+class Sizing:
+    """One way to run a model on a card. A fix is another `Sizing` of the same case and load."""
+
+    case: VllmCase
+    load: Load
+    tensor: int
+    pipeline: int
+    context: int
+    sequences: int
+    batch: int
+    """The tokens that go through the model in one step."""
+    utilization: float
+    set_aside: float | None
+    """The size of the cache, where a flag fixes it."""
+
+    @property
+    def gpus(self) -> int:
+        return self.tensor * self.pipeline * self.case.ranks("data") * self.case.ranks("prefill-context")
+
+    @property
+    def step_tokens(self) -> int:
+        """The size of a step, after vLLM has fitted its default to the other flags."""
+        if self.case.number("max-num-batched-tokens"):
+            return self.batch
+        is_chunked = self.case.args.get("enable-chunked-prefill") is not False
+        tokens = self.batch if is_chunked else max(self.batch, self.context)
+        return min(tokens, self.sequences * self.context)
+
+
+def sizing_of(case: VllmCase, load: Load) -> Sizing | None:
+    """Return the recipe's own sizing, or None where neither it nor the model gives a context."""
+    own_context = load.shape.context
+    context = int(case.number("max-model-len") or 0) or (own_context and _default_context(case, own_context))
+    if not context:
+        return None
+    notes, version = table("vllm-notes"), case.release.version
+    utilization = next(row["value"] for row in notes["utilization"] if within(version, row["vllm"]))
+    batch = next(
+        row
+        for row in notes["batches"]
+        if within(version, row["vllm"])
+        and (load.gpu.memory_mib or 0) >= row["least_gib"] * 1024
+        and not ("except" in row and row["except"] in load.gpu.name.lower())
+    )
+    boost = 2 if case.args.get("performance-mode") == "throughput" else 1
+    tokens = max(1, int(case.number("max-num-batched-tokens") or boost * batch["tokens"]))
+    return Sizing(
+        case,
+        load,
+        tensor=case.ranks("tensor"),
+        pipeline=case.ranks("pipeline"),
+        context=context,
+        sequences=max(1, int(case.number("max-num-seqs") or min(tokens, boost * batch["sequences"]))),
+        batch=tokens,
+        utilization=min(1.0, case.number("gpu-memory-utilization") or utilization),
+        set_aside=case.number(SET_ASIDE),
+    )
+
+
+def context_limit(case: VllmCase, shape: Shape) -> int | None:
+    """Return the most that --max-model-len may be, unless the recipe lifts that limit."""
+    is_extended = {"hf-overrides", "rope-scaling"} & {flag.partition(".")[0] for flag in case.args}
+    is_allowed = case.env.get("VLLM_ALLOW_LONG_MAX_MODEL_LEN", "").lower() in ("1", "true")
+    return None if is_extended or is_allowed or not shape.context else longest_context(case, shape.context)
+
+
+def longest_context(case: VllmCase, context: Context) -> int:
+    """Return the model's context, as vLLM applies RoPE scaling to it."""
+    if context.scaling in ("linear", "dynamic"):
+        return int(context.positions * context.factor)
+    if context.scaling == "yarn" and case.follows("yarn stretches the context"):
+        return int(context.before_scaling * context.factor)
+    return context.positions
+
+
+def _default_context(case: VllmCase, context: Context) -> int:
+    if context.scaling in ("longrope", "su") and case.follows("longrope starts short"):
+        return context.before_scaling
+    return longest_context(case, context)

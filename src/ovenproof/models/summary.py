@@ -1,0 +1,145 @@
+"""A Hub model's config and size, read without its weights and kept for offline use."""
+
+import json
+import os
+import time
+from contextlib import suppress
+from dataclasses import dataclass
+from functools import cache
+from pathlib import Path
+from queue import Empty, SimpleQueue
+from threading import Thread
+from typing import Any
+from urllib.parse import quote
+
+from ovenproof.models import weights
+from ovenproof.models.formats import UNREADABLE
+from ovenproof.models.reference import HubModel
+from ovenproof.system.project import write_text
+
+PATIENCE_SECONDS = 8
+FRESH_SECONDS = 7 * 24 * 3600
+"""A branch can move, so the Hub is asked again after this time."""
+
+
+@dataclass(frozen=True)
+class Summary:
+    config: dict[str, Any]
+    size: int | None
+    """The bytes of one copy of the weights."""
+    dtypes: dict[str, int]
+    """How many values the Hub has counted of each dtype."""
+
+
+@dataclass(frozen=True)
+class Unavailable:
+    reason: str
+    remedy: str = "Try again later, or give a folder with the model's config.json and its index."
+
+
+def summary_of(model: HubModel) -> Summary | Unavailable:
+    """Return the kept summary, or ask the Hub. An old summary serves while the Hub does not."""
+    path = _place_of(model)
+    kept = _kept(path)
+    if kept and time.time() - path.stat().st_mtime < FRESH_SECONDS:
+        return kept
+    if os.environ.get("HF_HUB_OFFLINE", "").lower() in ("1", "on", "yes", "true"):
+        return kept or Unavailable(
+            "HF_HUB_OFFLINE is set, and the model is not on this host",
+            "Run this once with a network, or give a folder with the model's config.json and its index.",
+        )
+    answer = _ask_in_time(model)
+    if kept and isinstance(answer, Unavailable):
+        answer = kept  # Writing it again spares the next runs this wait.
+    if isinstance(answer, Summary):
+        with suppress(OSError, RecursionError):  # Without a copy, the next run only takes longer.
+            write_text(path, json.dumps(vars(answer)))
+    return answer
+
+
+def _place_of(model: HubModel) -> Path:
+    """Hugging Face's folder for other programs' files. Asking its library for it would slow every run."""
+    home = os.environ.get("HF_HOME") or Path(os.environ.get("XDG_CACHE_HOME") or "~/.cache", "huggingface")
+    assets = Path(os.path.expandvars(os.environ.get("HF_ASSETS_CACHE") or Path(home, "assets"))).expanduser()
+    return assets / "ovenproof" / model.id / f"{quote(model.revision or 'main', safe='')}.json"
+
+
+def _kept(path: Path) -> Summary | None:
+    with suppress(OSError, *UNREADABLE):
+        return _checked(**json.loads(path.read_bytes()))
+    return None
+
+
+def _checked(config: Any, size: Any, dtypes: Any) -> Summary:
+    counts = {dtype: count for dtype, count in dtypes.items() if weights.is_size(count)}
+    return Summary({**config}, size if weights.is_size(size) else None, counts)
+
+
+@cache
+def _ask_in_time(model: HubModel) -> Summary | Unavailable:
+    """The client's own time-outs cover neither its retries nor an answer that trickles in."""
+    from huggingface_hub import HfApi, logging
+
+    verbosity = logging.get_verbosity()
+    logging.set_verbosity(logging.ERROR)  # It would report each retry.
+    api = HfApi()
+    answers: SimpleQueue[Summary | Unavailable] = SimpleQueue()
+    Thread(target=lambda: answers.put(_explained(api, model)), daemon=True).start()
+    try:
+        return answers.get(timeout=PATIENCE_SECONDS)
+    except Empty:
+        return Unavailable(f"Hugging Face did not answer in {PATIENCE_SECONDS} seconds")
+    finally:
+        logging.set_verbosity(verbosity)
+
+
+def _explained(api: Any, model: HubModel) -> Summary | Unavailable:
+    from huggingface_hub import errors
+
+    try:
+        return _ask(api, model)
+    except errors.GatedRepoError:
+        return Unavailable(
+            f"{model.id} is a gated model", "Accept its terms on its Hugging Face page, and set HF_TOKEN."
+        )
+    except errors.RevisionNotFoundError:
+        return Unavailable(f"{model.id} has no revision '{model.revision}'", "Correct the revision.")
+    except (errors.RepositoryNotFoundError, errors.HFValidationError):
+        return Unavailable(
+            f"Hugging Face has no model {model.id} that you may read",
+            "Check its spelling. For a private model, set HF_TOKEN.",
+        )
+    except errors.HfHubHTTPError as error:
+        return Unavailable(f"Hugging Face answered with status {error.response.status_code}")
+    except UNREADABLE:
+        return Unavailable(f"what Hugging Face sent of {model.id} cannot be read")
+    except Exception as error:  # The client passes on whatever the network, a proxy or its settings raise.
+        return Unavailable(f"Hugging Face could not be reached ({type(error).__name__})")
+
+
+def _ask(api: Any, model: HubModel) -> Summary | Unavailable:
+    from huggingface_hub.hf_api import RepoFile
+
+    info = api.model_info(model.id, revision=model.revision)
+    listing = api.list_repo_tree(model.id, revision=model.revision)
+    sizes = {entry.path: entry.size for entry in listing if isinstance(entry, RepoFile)}
+    if "config.json" not in sizes:
+        return Unavailable(f"{model.id} has no config.json", "")
+    config = _read(model, "config.json")
+    # The files' own sizes come first, since an index can be many megabytes long and state a wrong size.
+    size: int | None = sum(sizes[name] for name in weights.one_copy(sizes))
+    index = next((name for name in weights.INDEXES if name in sizes), None)
+    if index and sizes[index] > (size or 0):  # No real weights are smaller than their index.
+        size = weights.total_size(_read(model, index))
+    return _checked(config, size, info.safetensors.parameters if info.safetensors else {})
+
+
+def _read(model: HubModel, name: str) -> Any:
+    """Read a JSON file past the Hugging Face cache, where a lone config would pass for a download's start."""
+    from huggingface_hub import get_session, hf_hub_url
+    from huggingface_hub.utils import build_hf_headers, hf_raise_for_status  # type: ignore[attr-defined]
+
+    url = hf_hub_url(model.id, name, revision=model.revision)
+    response = get_session().get(url, headers=build_hf_headers(), follow_redirects=True)
+    hf_raise_for_status(response)
+    return response.json()
