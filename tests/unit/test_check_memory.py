@@ -179,6 +179,17 @@ def test_a_config_and_an_index_are_enough(workspace, check):
     )
 
 
+def test_a_part_of_the_shards_is_not_taken_for_the_whole(workspace):
+    folder = write_model(workspace, "m", LLAMA)
+    (folder / "model.safetensors").rename(folder / "model-00001-of-00002.safetensors")
+    assert models.read(folder).weights is None
+
+
+def test_nvidias_own_file_can_choose_the_cache(workspace, check):
+    workspace.write("llama/hf_quant_config.json", '{"quantization": {"kv_cache_quant_algo": "FP8"}}')
+    assert verdict(check("cuda --gpu h200 --model llama")).memory.cache == GIB / 2
+
+
 def test_the_json_finding_carries_the_sums(workspace):
     rows = workspace.json("check", "-r", "cuda", "--gpu", "h200", "--model", "llama")["findings"]
     (memory,) = [row["memory"] for row in rows if "memory" in row]

@@ -6,6 +6,7 @@ import time
 from contextlib import suppress
 from dataclasses import dataclass
 from functools import cache
+from logging import ERROR
 from pathlib import Path
 from queue import Empty, SimpleQueue
 from threading import Thread
@@ -20,6 +21,9 @@ from ovenproof.system.project import write_text
 PATIENCE_SECONDS = 8
 FRESH_SECONDS = 7 * 24 * 3600
 """A branch can move, so the Hub is asked again after this time."""
+QUANTIZATION_FILE = "hf_quant_config.json"
+"""Where NVIDIA's older checkpoints keep what others have as `quantization_config`."""
+LEAST_SHARDED_BYTES = 2**20
 
 
 @dataclass(frozen=True)
@@ -81,7 +85,7 @@ def _ask_in_time(model: HubModel) -> Summary | Unavailable:
     from huggingface_hub import HfApi, logging
 
     verbosity = logging.get_verbosity()
-    logging.set_verbosity(logging.ERROR)  # It would report each retry.
+    logging.set_verbosity(ERROR)  # It would report each retry.
     api = HfApi()
     answers: SimpleQueue[Summary | Unavailable] = SimpleQueue()
     Thread(target=lambda: answers.put(_explained(api, model)), daemon=True).start()
@@ -126,10 +130,12 @@ def _ask(api: Any, model: HubModel) -> Summary | Unavailable:
     if "config.json" not in sizes:
         return Unavailable(f"{model.id} has no config.json", "")
     config = _read(model, "config.json")
+    if QUANTIZATION_FILE in sizes and not config.get("quantization_config"):
+        config["quantization_config"] = _read(model, QUANTIZATION_FILE)
     # The files' own sizes come first, since an index can be many megabytes long and state a wrong size.
     size: int | None = sum(sizes[name] for name in weights.one_copy(sizes))
     index = next((name for name in weights.INDEXES if name in sizes), None)
-    if index and sizes[index] > (size or 0):  # No real weights are smaller than their index.
+    if index and (size or 0) < LEAST_SHARDED_BYTES:  # The weights are absent, or are only pointers.
         size = weights.total_size(_read(model, index))
     return _checked(config, size, info.safetensors.parameters if info.safetensors else {})
 

@@ -9,7 +9,7 @@ from dataclasses import dataclass
 from pathlib import Path
 
 from ovenproof.models.formats import UNREADABLE, safetensors_header, shards_in
-from ovenproof.models.wholeness import GGUF, best_weights
+from ovenproof.models.wholeness import GGUF, SHARD, best_weights
 
 FLOAT_BYTES = {"F64": 8, "F32": 4, "F16": 2, "BF16": 2}
 MXFP4_BYTES = 17 / 32  # Half a byte a value, and a byte of scale for each 32.
@@ -74,4 +74,6 @@ def _shards(folder: Path) -> list[Path]:
     index = folder / INDEXES[0]
     if index.is_file():
         return shards_in(index)
-    return [folder / name for name in one_copy([file.name for file in folder.glob("*.safetensors")])]
+    names = one_copy([file.name for file in folder.glob("*.safetensors")])
+    promised = max((int(shard["count"]) for shard in map(SHARD.fullmatch, names) if shard), default=0)
+    return [folder / name for name in names] if len(names) >= promised else []

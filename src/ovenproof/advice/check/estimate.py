@@ -40,7 +40,7 @@ class Load:
         quantized = 0
         bytes_per_quantized = 1.0
         method = case.args.get("quantization")
-        if method and not self.model.quantization and not weights.other_bytes:
+        if method and not self.model.quantization_config and not weights.other_bytes:
             # The server quantises them as it loads them, all but the embeddings.
             tables = 1 if self.shape.ties_embeddings else 2
             quantized = max(0, weights.floats - tables * self.embedding_values)

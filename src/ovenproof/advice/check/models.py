@@ -14,7 +14,7 @@ from ovenproof.models.formats import UNREADABLE
 from ovenproof.models.reference import HubModel, model_of
 from ovenproof.models.shape import Shape, shape_of
 from ovenproof.models.shape.config import LANGUAGE_MODELS, NotUnderstood
-from ovenproof.models.summary import Summary, Unavailable, summary_of
+from ovenproof.models.summary import QUANTIZATION_FILE, Summary, Unavailable, summary_of
 from ovenproof.models.weights import FLOAT_BYTES, MXFP4_BYTES, Weights
 from ovenproof.recipe.serving import Serve
 from ovenproof.system.errors import OvenproofError
@@ -51,6 +51,13 @@ class Model:
     def quantization(self) -> str | None:
         method = self.quantization_config.get("quant_method")
         return method if isinstance(method, str) else None
+
+    @property
+    def has_fp8_cache(self) -> bool:
+        """Whether the checkpoint was calibrated for a cache in FP8."""
+        inner = self.quantization_config.get("quantization")
+        settings = inner if isinstance(inner, dict) else self.quantization_config
+        return bool(settings.get("kv_cache_scheme") or settings.get("kv_cache_quant_algo"))
 
     @cached_property
     def reading(self) -> Shape | NotUnderstood:
@@ -124,6 +131,9 @@ def read(folder: Path) -> Model | None:
         config = {**json.loads((folder / "config.json").read_bytes())}
     except (OSError, *UNREADABLE):
         return None
+    if not config.get("quantization_config"):
+        with suppress(OSError, *UNREADABLE):
+            config["quantization_config"] = json.loads((folder / QUANTIZATION_FILE).read_bytes())
     if weighed := weights.from_headers(folder):
         return Model(config, weighed)
     return of_summary(Summary(config, weights.stated_size(folder), {}))

@@ -31,8 +31,11 @@ yarn stretches the context:
   vllm: "<0.30"
   source: vLLM 0.30.0, _get_and_verify_max_len in vllm/config/model.py
 longrope starts short:
-  vllm: ">=0.12"
-  source: vLLM 0.12.0, _get_and_verify_max_len in vllm/config/model.py
+  vllm: ">=0.11.1"
+  source: vLLM 0.11.1, _get_and_verify_max_len in vllm/config/model.py
 fp8 experts may be split inside a block:
   vllm: ">=0.29"
   source: vLLM 0.29.0, Fp8MoEMethod in vllm/model_executor/layers/quantization/fp8.py
+a checkpoint chooses its cache:
+  vllm: ">=0.14"
+  source: vLLM 0.14.0, resolve_kv_cache_dtype_string in vllm/engine/arg_utils.py

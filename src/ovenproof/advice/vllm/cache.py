@@ -129,10 +129,9 @@ def _token_bytes(sizing: Sizing, attention: Attention) -> float:
 
 def _value_bytes(sizing: Sizing) -> float:
     stored = str(sizing.case.args.get("kv-cache-dtype", "auto"))
-    quantization = sizing.load.model.quantization_config
     if stored == "auto":
-        brings_fp8 = quantization.get("kv_cache_scheme") or quantization.get("kv_cache_quant_algo")
-        return 1 if brings_fp8 else dtype_bytes(sizing.case)
+        is_fp8 = sizing.load.model.has_fp8_cache and sizing.case.follows("a checkpoint chooses its cache")
+        return 1 if is_fp8 else dtype_bytes(sizing.case)
     if stored in ("float16", "bfloat16"):
         return 2
     if stored.startswith(("fp8", "int8")):

@@ -102,7 +102,7 @@ def _weights(sizing: Sizing) -> float:
     case, load = sizing.case, sizing.load
     total = load.weight_bytes(case)
     # Data-parallel ranks share the experts, and copy the rest.
-    total -= _expert_bytes(sizing, total) * (1 - 1 / case.ranks("data"))
+    total -= _expert_bytes(sizing, total) * (1 - 1 / sizing.data)
     if sizing.pipeline > 1:
         table = min(load.embedding_values * dtype_bytes(case), total / 2)
         layers = load.shape.layers
@@ -136,7 +136,7 @@ def _working(sizing: Sizing) -> float:
 
 
 def _libraries(sizing: Sizing) -> float:
-    if sizing.tensor * sizing.case.ranks("data") == 1:
+    if sizing.tensor * sizing.data == 1:
         return LIBRARY_BYTES
     return (
         SWITCHED_LIBRARY_BYTES if sizing.load.gpu.arch.startswith(("9.", "10.")) else PARALLEL_LIBRARY_BYTES

@@ -54,20 +54,21 @@ def gpu_count(case: VllmCase) -> Iterator[Finding]:
     sizes = splits.sound_sizes(case, model, model.shape) if model and model.shape else [case.ranks("tensor")]
     tensor = max((size for size in sizes if size <= there), default=1)
     fewer = {"tensor": tensor, "pipeline": 1, "data": 1, "prefill-context": 1}
+    now = _sizing(case)
+    would_fit = not now or verdict_on(replace(now, tensor=tensor, pipeline=1, data=1)) is memory.FITS
     # Without a fix of ours, the finding asks for more GPUs.
-    fix = "" if _is_too_small(_sizing(case), tensor, 1) else sets(resized(case, **fewer))
+    fix = sets(resized(case, **fewer)) if would_fit else ""
     yield from hardware.gpu_count(case, fix)
 
 
 def _cut_blocks(case: VllmCase, model: Model, shape: Shape) -> Iterator[Finding]:
     tensor = case.ranks("tensor")
     size, parts = splits.expert_split(case, shape, tensor)
+    keeps_expert_blocks = not case.follows("fp8 experts may be split inside a block")
     if splits.cuts_block(model, shape.feed_forward, tensor):
         size, parts = shape.feed_forward, tensor
         fix = _other_split(case, model, shape)
-    elif splits.cuts_block(model, size, parts) and not case.follows(
-        "fp8 experts may be split inside a block"
-    ):
+    elif keeps_expert_blocks and splits.cuts_block(model, size, parts):
         fix = sets({"serve.args.enable-expert-parallel": True})  # Each card then takes whole experts.
     else:
         return
@@ -83,8 +84,8 @@ def _other_split(case: VllmCase, model: Model, shape: Shape) -> str:
     sizes = splits.sound_sizes(case, model, shape)
     smaller = max((size for size in sizes if size < case.ranks("tensor")), default=1)
     now = _sizing(case)
-    is_too_small = now and _is_too_small(now, smaller, now.pipeline)
-    if now and is_too_small and (choices := remedies.choices(replace(now, tensor=smaller))):
+    choices = remedies.choices(replace(now, tensor=smaller)) if now else []
+    if now and choices:
         return remedies.fix_for(now, choices[0])
     return sets(resized(case, tensor=smaller))
 
@@ -95,7 +96,3 @@ def _sizing(case: VllmCase) -> Sizing | None:
     if model and model.shape and model.weights and gpu and gpu.memory_mib:
         return sizing_of(case, Load(model, model.shape, model.weights, gpu))
     return None
-
-
-def _is_too_small(now: Sizing | None, tensor: int, pipeline: int) -> bool:
-    return now is not None and verdict_on(replace(now, tensor=tensor, pipeline=pipeline)) is not memory.FITS

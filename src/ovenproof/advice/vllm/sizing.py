@@ -18,6 +18,7 @@ class Sizing:
     load: Load
     tensor: int
     pipeline: int
+    data: int
     context: int
     sequences: int
     batch: int
@@ -28,7 +29,7 @@ class Sizing:
 
     @property
     def gpus(self) -> int:
-        return self.tensor * self.pipeline * self.case.ranks("data") * self.case.ranks("prefill-context")
+        return self.tensor * self.pipeline * self.data * self.case.ranks("prefill-context")
 
     @property
     def step_tokens(self) -> int:
@@ -62,6 +63,7 @@ def sizing_of(case: VllmCase, load: Load) -> Sizing | None:
         load,
         tensor=case.ranks("tensor"),
         pipeline=case.ranks("pipeline"),
+        data=case.ranks("data"),
         context=context,
         sequences=max(1, int(case.number("max-num-seqs") or min(tokens, boost * batch["sequences"]))),
         batch=tokens,
