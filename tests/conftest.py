@@ -30,9 +30,15 @@ def pytest_collection_modifyitems(config, items):
     items.sort(key=lambda item: ("checkout" in item.fixturenames, bool(item.get_closest_marker("unit"))))
 
 
+class _UnitWorkspace(ForkedWorkspace):
+    def complete(self, words, env, feed, timeout):
+        has_own_hub = "HF_ENDPOINT" in self.env | env
+        return super().complete(words, {"HF_HUB_OFFLINE": "0"} | env if has_own_hub else env, feed, timeout)
+
+
 @pytest.fixture(autouse=True)
 def _no_hub_in_unit_tests(request, tmp_path_factory, monkeypatch):
-    """`check` would ask Hugging Face about a model's id. The stand-in in support/hub.py lifts this."""
+    """`check` would ask Hugging Face about a model's id. A test that sets HF_ENDPOINT may ask that."""
     if request.node.get_closest_marker("unit"):
         monkeypatch.setenv("HF_HUB_OFFLINE", "1")
         monkeypatch.setenv("HF_ASSETS_CACHE", str(tmp_path_factory.mktemp("assets")))
@@ -44,4 +50,4 @@ def workspace(request, tmp_path, monkeypatch):
     folder = tmp_path / "my project"
     folder.mkdir()
     monkeypatch.chdir(folder)
-    return (ForkedWorkspace if request.node.get_closest_marker("unit") else Workspace)(folder)
+    return (_UnitWorkspace if request.node.get_closest_marker("unit") else Workspace)(folder)

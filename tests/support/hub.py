@@ -2,12 +2,10 @@
 
 import hashlib
 import json
-import os
 import re
 from contextlib import contextmanager
 from http.server import BaseHTTPRequestHandler, ThreadingHTTPServer
 from pathlib import PurePosixPath
-from unittest.mock import patch
 from urllib.parse import unquote, urlsplit
 
 from support.serving import running
@@ -101,5 +99,5 @@ def hub(repositories, *, fault=None, asked=None):
     server.repositories = repositories
     server.fault = fault
     server.asked = [] if asked is None else asked
-    with running(server), patch.dict(os.environ, HF_HUB_OFFLINE="0"):
+    with running(server):
         yield f"http://127.0.0.1:{server.server_port}"

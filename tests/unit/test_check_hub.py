@@ -39,7 +39,7 @@ def test_a_model_is_judged_by_its_id_and_then_offline(workspace):
     assert not (workspace.root / "hub").exists()
     # What is kept also serves the checks of the model's shape.
     words = ("check", "-r", "vllm-openai", "--model", "acme/large", "--set", "serve.args.max-model-len=9000")
-    imports = workspace.run(*words, status=1, env={"PYTHONPROFILEIMPORTTIME": "1", "HF_HUB_OFFLINE": "0"})
+    imports = workspace.run(*words, status=1, env={"PYTHONPROFILEIMPORTTIME": "1", "HF_ENDPOINT": endpoint})
     assert "context-too-long" in imports.stdout
     assert "huggingface_hub" not in imports.stderr
 
@@ -78,7 +78,7 @@ def test_a_hub_that_does_not_tell_is_a_reason_and_no_failure(workspace, files, f
 
 def test_a_hub_that_is_down_or_forbidden_is_a_reason(workspace):
     assert "HF_HUB_OFFLINE is set" in check(workspace)["message"]
-    down = check(workspace, endpoint=f"http://127.0.0.1:{free_port()}", HF_HUB_OFFLINE="0")
+    down = check(workspace, endpoint=f"http://127.0.0.1:{free_port()}")
     assert "could not be reached" in down["message"]
 
 

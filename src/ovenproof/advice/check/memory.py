@@ -19,17 +19,17 @@ EngineCase = TypeVar("EngineCase", bound=Case)
 
 
 @dataclass(frozen=True)
-class Verdict:
+class MemoryVerdict:
     id: str
     severity: Severity
     headline: str
     detail: str = ""
 
 
-FITS = Verdict("memory-fits", "info", "The model fits")
-WEIGHTS_TOO_LARGE = Verdict("weights-do-not-fit", "error", "The weights do not fit")
-CACHE_TOO_LARGE = Verdict("kv-cache-too-small", "error", "One request's KV cache does not fit")
-CACHE_IN_DOUBT = Verdict("kv-cache-too-small", "warning", "One request's KV cache may not fit")
+FITS = MemoryVerdict("memory-fits", "info", "The model fits")
+WEIGHTS_TOO_LARGE = MemoryVerdict("weights-do-not-fit", "error", "The weights do not fit")
+CACHE_TOO_LARGE = MemoryVerdict("kv-cache-too-small", "error", "One request's KV cache does not fit")
+CACHE_IN_DOUBT = MemoryVerdict("kv-cache-too-small", "warning", "One request's KV cache may not fit")
 
 
 def fit(
@@ -55,7 +55,7 @@ def not_judged(why: Unavailable) -> Finding:
     return Finding("memory-unknown", "info", f"Memory is not judged: {why.reason}. {why.remedy}".strip())
 
 
-def verdict_on(memory: Memory) -> Verdict:
+def verdict_on(memory: Memory) -> MemoryVerdict:
     """Working memory is only an estimate, so it never causes an error."""
     spare = memory.budget - memory.weights - memory.cache
     if memory.weights > memory.budget:
@@ -71,7 +71,7 @@ def working_doubt(memory: Memory) -> float:
     return min(memory.working / 4, 2 * GIB)
 
 
-def message(verdict: Verdict, memory: Memory, load: Load, gpus: int, weights_note: str = "") -> str:
+def message(verdict: MemoryVerdict, memory: Memory, load: Load, gpus: int, weights_note: str = "") -> str:
     total = memory.weights + memory.cache + memory.working
     card = (load.gpu.memory_mib or 0) / 1024
     sentences = [

@@ -8,7 +8,7 @@ from math import ceil
 
 from ovenproof.advice.check import memory
 from ovenproof.advice.check.estimate import GIB, dtype_bytes, requests_in
-from ovenproof.advice.check.memory import Verdict
+from ovenproof.advice.check.memory import MemoryVerdict
 from ovenproof.advice.findings import Memory
 from ovenproof.advice.vllm.cache import layout
 from ovenproof.advice.vllm.sizing import Sizing, longest_context
@@ -43,7 +43,7 @@ def estimate(sizing: Sizing) -> Memory:
     return Memory(weights, cache, working, budget, sizing.context, requests)
 
 
-def verdict_on(sizing: Sizing) -> Verdict:
+def verdict_on(sizing: Sizing) -> MemoryVerdict:
     """Return the first thing that would stop the start, in the order in which vLLM meets them."""
     need = estimate(sizing)
     verdict = _fixed_cache(sizing.set_aside, need) if sizing.set_aside else memory.verdict_on(need)
@@ -52,7 +52,7 @@ def verdict_on(sizing: Sizing) -> Verdict:
     return _too_few_state_blocks(sizing, need) or _failing_warm_up(sizing) or verdict
 
 
-def _fixed_cache(set_aside: float, need: Memory) -> Verdict:
+def _fixed_cache(set_aside: float, need: Memory) -> MemoryVerdict:
     detail = f"--kv-cache-memory-bytes makes the cache {set_aside / GIB:.1f} GiB."
     if need.weights <= need.budget and need.cache > set_aside:
         return replace(memory.CACHE_TOO_LARGE, detail=detail)
@@ -63,7 +63,7 @@ def _fixed_cache(set_aside: float, need: Memory) -> Verdict:
     return replace(verdict, headline=f"The KV cache {certainty} fit", detail=detail)
 
 
-def _too_few_state_blocks(sizing: Sizing, need: Memory) -> Verdict | None:
+def _too_few_state_blocks(sizing: Sizing, need: Memory) -> MemoryVerdict | None:
     block_bytes = layout(sizing).state_block_bytes
     has_full_graphs = _graph_mode(sizing) not in ("NONE", "PIECEWISE")
     if not (block_bytes and has_full_graphs and sizing.case.follows("each sequence needs a mamba block")):
@@ -76,10 +76,12 @@ def _too_few_state_blocks(sizing: Sizing, need: Memory) -> Verdict | None:
         f"vLLM needs a block for each of its {sizing.sequences} sequences (--max-num-seqs), "
         f"and there is room for about {room // block_bytes:.0f}."
     )
-    return Verdict("mamba-cache-too-small", "warning", "The Mamba cache may have too few blocks", detail)
+    return MemoryVerdict(
+        "mamba-cache-too-small", "warning", "The Mamba cache may have too few blocks", detail
+    )
 
 
-def _failing_warm_up(sizing: Sizing) -> Verdict | None:
+def _failing_warm_up(sizing: Sizing) -> MemoryVerdict | None:
     """The sampler warms up when the cache has filled the budget, so it lives on what is outside."""
     case = sizing.case
     if sizing.set_aside or not sizing.load.shape.caches or case.follows("cache is sized after the warm-up"):
@@ -94,7 +96,9 @@ def _failing_warm_up(sizing: Sizing) -> Verdict | None:
         f"With {sizing.sequences} sequences (--max-num-seqs), vLLM needs about {needed / GIB:.1f} GiB "
         f"beyond its share of the card, and --gpu-memory-utilization leaves {outside / GIB:.1f} GiB."
     )
-    return Verdict("sampler-warmup-oom", "warning", "The sampler's warm-up may run out of memory", detail)
+    return MemoryVerdict(
+        "sampler-warmup-oom", "warning", "The sampler's warm-up may run out of memory", detail
+    )
 
 
 def _weights(sizing: Sizing) -> float:

@@ -5,7 +5,7 @@ from dataclasses import dataclass
 from ovenproof.advice.check.estimate import Load
 from ovenproof.advice.check.tables import table, within
 from ovenproof.advice.vllm.case import VllmCase
-from ovenproof.models.shape import Context, Shape
+from ovenproof.models.shape import ContextLength, Shape
 
 SET_ASIDE = "kv-cache-memory-bytes"
 
@@ -79,7 +79,7 @@ def context_limit(case: VllmCase, shape: Shape) -> int | None:
     return None if is_extended or is_allowed or not shape.context else longest_context(case, shape.context)
 
 
-def longest_context(case: VllmCase, context: Context) -> int:
+def longest_context(case: VllmCase, context: ContextLength) -> int:
     """Return the model's context, as vLLM applies RoPE scaling to it."""
     if context.scaling in ("linear", "dynamic"):
         return int(context.positions * context.factor)
@@ -88,7 +88,7 @@ def longest_context(case: VllmCase, context: Context) -> int:
     return context.positions
 
 
-def _default_context(case: VllmCase, context: Context) -> int:
+def _default_context(case: VllmCase, context: ContextLength) -> int:
     if context.scaling in ("longrope", "su") and case.follows("longrope starts short"):
         return context.before_scaling
     return longest_context(case, context)

@@ -28,7 +28,7 @@ class Experts:
 
 
 @dataclass(frozen=True)
-class Context:
+class ContextLength:
     positions: int
     scaling: str | None
     """The kind of RoPE scaling, which may stretch the positions by `factor`."""
@@ -46,7 +46,7 @@ class Shape:
     vocabulary: int
     ties_embeddings: bool
     experts: Experts | None
-    context: Context | None
+    context: ContextLength | None
     rotary_size: int
     """The values that the table of positions holds for each of them."""
     caches: Mapping[Cache, int]
@@ -108,7 +108,7 @@ def _experts(config: Config, layers: int, kinds: list[Kind]) -> Experts | None:
     return Experts(count, config.size(*CHOSEN_EXPERTS), size, matrices * count * width * size)
 
 
-def _context(config: Config) -> Context | None:
+def _context(config: Config) -> ContextLength | None:
     """As vLLM does, this takes `model_max_length` first, and else the shortest of the other names."""
     limits = [limit for name in CONTEXT if (limit := config.size(name))]
     positions = config.size("model_max_length") or min(limits, default=0)
@@ -118,7 +118,7 @@ def _context(config: Config) -> Context | None:
     original = rope.get("original_max_position_embeddings") or config.get("original_max_position_embeddings")
     factor = rope.get("factor") or 1
     as_size("the factor of rope_scaling", float(factor) * positions)
-    return Context(
+    return ContextLength(
         positions=positions,
         # Gemma 3 gives its context as it is after scaling.
         scaling=None if "gemma3" in config.type else rope.get("rope_type") or rope.get("type"),
