@@ -174,9 +174,15 @@ def test_a_size_alone_is_read_by_the_models_dtype(config, dtypes, expected):
 
 def test_a_config_and_an_index_are_enough(workspace, check):
     write_outline(workspace, "outline", LLAMA, 16 * GIB)
+    assert serious(check("cuda --gpu h200 --model outline")) == []
     assert verdict(check("cuda --gpu h200 --model outline")) == verdict(
         check("cuda --gpu h200 --model llama")
     )
+
+
+def test_a_huge_split_is_refused_at_a_site(check):
+    findings = check(spelled("cuda --site marenostrum5 +tensor-parallel-size=999999999989"))
+    assert "error tp-not-dividing-heads" in serious(findings)
 
 
 def test_a_part_of_the_shards_is_not_taken_for_the_whole(workspace):

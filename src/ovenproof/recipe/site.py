@@ -1,6 +1,5 @@
 """Site files: what is known about a cluster. A fact that nobody has given stays unset."""
 
-import math
 from pathlib import Path
 from typing import Annotated, Literal
 
@@ -59,8 +58,9 @@ class Site(Section):
 
 def node_count(gpus: int, gpus_per_node: int | None) -> int:
     """Return the fewest nodes that take the same number of GPUs each."""
-    fewest = math.ceil(gpus / gpus_per_node) if gpus and gpus_per_node else 1
-    return next(count for count in range(fewest, max(gpus, 1) + 1) if gpus % count == 0)
+    if not (gpus and gpus_per_node):
+        return 1
+    return gpus // next(share for share in range(min(gpus, gpus_per_node), 0, -1) if gpus % share == 0)
 
 
 def load_site(project: Project, reference: str) -> Site:

@@ -18,6 +18,8 @@ from ovenproof.engines import server_of
 from ovenproof.engines.base.flags import REPEATED
 from ovenproof.models.formats import UNREADABLE
 from ovenproof.models.reference import HubModel, LocalFiles
+from ovenproof.models.weights import stated_size
+from ovenproof.models.wholeness import best_weights
 from ovenproof.recipe.serving import CACHE
 from ovenproof.run.launch import order_of
 from ovenproof.run.mounts import Mount, mounts_of
@@ -126,8 +128,11 @@ def local_files(case: Case, *, is_for_a_site: bool) -> Iterator[Finding]:
         if not isinstance(mount.origin, LocalFiles):
             continue
         path = mount.origin.path
-        if not path.exists():
-            severity: Severity = "info" if is_for_a_site or models.built_in(str(path)) else "warning"
+        severity: Severity = "info" if is_for_a_site or models.built_in(str(path)) else "warning"
+        if mount.role == "model" and _is_outline(path):
+            message = f"{path} has the model's config and index, but no weights. The server needs those too."
+            yield Finding("model-path-not-visible", "info", message, place=mount.key)
+        elif not path.exists():
             id_ = "model-path-not-visible" if mount.needs else "mount-path-missing"
             message = f"There is no folder or file {path} on this host."
             yield Finding(id_, severity, message, _nearest_model(mount, path), mount.key)
@@ -136,6 +141,13 @@ def local_files(case: Case, *, is_for_a_site: bool) -> Iterator[Finding]:
             texts = "; ".join(fault.text for fault in faults[:5])
             message = f"{path} cannot be served as {mount.title}: {texts}. {faults[0].remedy}"
             yield Finding(id_, "error", message, place=mount.key)
+
+
+def _is_outline(folder: Path) -> bool:
+    """Say whether a folder has just what it takes to judge a model whose weights are elsewhere."""
+    if not (stated_size(folder) and models.read(folder)):
+        return False
+    return not best_weights([file.name for file in folder.iterdir()])
 
 
 def _mounts(case: Case) -> list[Mount]:

@@ -1,9 +1,7 @@
 """Whether the release can load the model at all."""
 
-import json
 import re
 from collections.abc import Iterator
-from contextlib import suppress
 from typing import Any
 
 from ovenproof.advice.check.fixes import sets
@@ -12,11 +10,8 @@ from ovenproof.advice.vllm import combinations
 from ovenproof.advice.vllm.case import VllmCase
 from ovenproof.advice.vllm.settings import settings
 from ovenproof.advice.vllm.values import refusal_without_plugins
-from ovenproof.models.formats import UNREADABLE
-from ovenproof.models.reference import model_of
 from ovenproof.recipe import images
 from ovenproof.recipe.values import package_name
-from ovenproof.system.errors import OvenproofError
 
 TOO_OLD = "stack-too-old-for-model"
 TRUST = "trust-remote-code"
@@ -28,10 +23,7 @@ HEAD = re.compile(r"(For[A-Z]\w+|(LMHead|Chat|Embedding|Classification|Reward)?M
 
 def config_of(case: VllmCase) -> dict[str, Any]:
     """Return the model's config.json, which is empty if it is not at hand."""
-    with suppress(OSError, OvenproofError, *UNREADABLE):
-        if folder := model_of(case.recipe.serve).on_this_host():
-            return {**json.loads((folder / "config.json").read_bytes())}
-    return {}
+    return dict(case.model.config) if case.model else {}
 
 
 def architecture(case: VllmCase) -> Iterator[Finding]:
