@@ -25,6 +25,7 @@ def test_the_image_overrules_the_table(cpu_source, checkout, tmp_path):
     assert cpu_source["tag"] in finding["message"]
 
 
+@pytest.mark.slow
 def test_the_image_refuses_what_the_table_lets_through(cpu_source, checkout):
     launch = [*AS_A_FORK, "--set", "serve.args.attention-backend=TRITON_ATTN"]
     assert serious(checkout.json("check", *launch)) == {}

@@ -82,15 +82,35 @@ def test_a_hub_that_is_down_or_forbidden_is_a_reason(workspace):
     assert "could not be reached" in down["message"]
 
 
-def test_a_hub_that_never_answers_is_given_up(monkeypatch):
+@pytest.mark.parametrize("task", [("slurm",), ("k8s",), ("serve", "--print-command")])
+def test_other_tasks_ask_the_hub_only_where_they_know_the_card(workspace, task):
+    workspace.write("recipes/sites/small.yaml", "gpu: t4\nmodels: /models")
+    workspace.write("recipes/sites/plain.yaml", "models: /models")
+    words, asked = (*task, "-r", "vllm-openai", "--model", "acme/large", "--force"), []
+    with hub({"acme/large": LARGE}, asked=asked) as endpoint:
+        env = {"HF_ENDPOINT": endpoint}
+        workspace.run(*words, "--site", "plain", env=env)
+        workspace.run("check", env=env)
+        assert asked == []
+        assert "weights-do-not-fit" in workspace.run(*words, "--site", "small", env=env).stderr
+
+
+def test_a_hub_that_never_answers_is_waited_for_once(monkeypatch):
     released = threading.Event()
     monkeypatch.setenv("HF_HUB_OFFLINE", "0")
     monkeypatch.setattr(summary, "PATIENCE_SECONDS", 0.01)
     monkeypatch.setattr(summary, "_ask", lambda *_: released.wait())
     try:
-        assert "did not answer" in summary.summary_of(HubModel("acme/slow")).reason
+        assert "did not answer" in summary.summary_of(HubModel("acme/slow"), "unless silent").reason
+        assert "was not asked" in summary.summary_of(HubModel("acme/next"), "unless silent").reason
     finally:
         released.set()
+    # A caller that insists finds that the Hub is back, and then all ask it again.
+    answer = summary.Summary(LLAMA, GIB, {})
+    monkeypatch.setattr(summary, "PATIENCE_SECONDS", 60)
+    monkeypatch.setattr(summary, "_ask", lambda *_: answer)
+    assert summary.summary_of(HubModel("acme/next"), "always") == answer
+    assert summary.summary_of(HubModel("acme/last"), "unless silent") == answer
 
 
 def test_an_old_summary_is_renewed_and_serves_while_the_hub_is_down(workspace, tmp_path):

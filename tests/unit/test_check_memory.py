@@ -298,11 +298,15 @@ def test_a_split_never_cuts_an_fp8_block(workspace):
     split = spelled("+tensor-parallel-size=4 +pipeline-parallel-size=2")
     assert findings("@0.25.0") == {"weights-do-not-fit": split}
     cut = findings("@0.25.0 +tensor-parallel-size=8")
-    assert cut == {"tp-splits-fp8-block": "--set serve.args.enable-expert-parallel=true"}
+    assert cut == {"tp-splits-quantization-block": "--set serve.args.enable-expert-parallel=true"}
     assert findings("@0.25.0 +tensor-parallel-size=8 +enable-expert-parallel=true") == {}
-    assert findings("@0.29.0 +tensor-parallel-size=8") == {}
+    later = judged(workspace, Model(FP8_EXPERTS), "@0.29.0 +tensor-parallel-size=8")
+    assert [finding.severity for finding in later if finding.id in cut] == ["warning"]
     dense = LLAMA | FP8_BLOCKS | {"intermediate_size": 1536}
-    assert "pipeline-parallel-size=2" in findings("+tensor-parallel-size=8", dense)["tp-splits-fp8-block"]
+    assert (
+        "pipeline-parallel-size=2"
+        in findings("+tensor-parallel-size=8", dense)["tp-splits-quantization-block"]
+    )
 
 
 def test_fewer_gpus_are_not_advised_for_a_model_that_needs_them(check):

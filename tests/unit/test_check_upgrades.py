@@ -13,6 +13,7 @@ from ovenproof.workflows.check import headline
 YARN = {"rope_type": "yarn", "factor": 4.0, "original_max_position_embeddings": 8192}
 NEXT = {"architectures": ["Qwen3NextForCausalLM"], "model_type": "qwen3_next"}
 INVENTED = {"architectures": ["InventedForCausalLM"], "model_type": "invented"}
+REMOVED = {"architectures": ["XverseForCausalLM"]}
 OWN_CODE = {"auto_map": {"AutoConfig": "code.Config", "AutoModelForCausalLM": "code.Model"}}
 
 
@@ -28,8 +29,9 @@ def check(workspace, monkeypatch):
         (NEXT, "0.10.2", "", []),
         (NEXT, "0.10.1", "--set pip=transformers", ["warning stack-too-old-for-model"]),
         (NEXT, "0.10.1", "+model-impl=transformers", []),
-        (INVENTED, "0.35.0", "", ["error architecture-unsupported"]),
-        (INVENTED, "0.35.0", "--set pip=vllm-invented", ["warning architecture-unsupported"]),
+        (INVENTED, "0.35.0", "", ["warning architecture-unsupported"]),
+        (INVENTED | REMOVED, "0.35.0", "", ["error architecture-unsupported"]),
+        (INVENTED | REMOVED, "0.35.0", "--set pip=vllm-invented", ["warning architecture-unsupported"]),
         (INVENTED, "0.35.0", "'+hf-overrides={architectures: [LlamaForCausalLM]}'", []),
         (
             INVENTED | OWN_CODE,
@@ -89,6 +91,35 @@ def test_rope_flags_become_an_override_that_keeps_the_models_theta(
     assert serious(check(f"{line} {fixes}")) == []
 
 
+def test_a_parser_from_a_later_release_is_kept_by_its_fix(check):
+    line = "lone --set accelerator.kind=cuda --set base=vllm/vllm-openai:v0.11.0"
+    line = spelled(f"{line} +reasoning-parser=minimax_m2")
+    finding = check(line)[0]
+    assert shlex.split(finding.fix) == ["--set", 'base="vllm/vllm-openai:v0.11.1"']
+    assert serious(check(f"{line} {finding.fix}")) == []
+
+
+@pytest.mark.parametrize(
+    ("config", "more"),
+    [
+        (LLAMA | {"rope_scaling": YARN}, ""),
+        (LLAMA | {"rope_scaling": YARN | {"rope_type": "deepseek_yarn"}}, ""),
+        (LLAMA | {"rope_scaling": {"rope_type": "llama3"}}, f"'+hf-overrides={{rope_parameters: {YARN}}}'"),
+        (LLAMA, " ".join(f"+hf-overrides.rope_parameters.{key}={value}" for key, value in YARN.items())),
+        ({"text_config": LLAMA}, f"'+hf-overrides={{text_config: {{rope_parameters: {YARN}}}}}'"),
+    ],
+)
+def test_yarn_stopped_lengthening_the_context_by_itself(check, workspace, config, more):
+    write_model(workspace, "long", config)
+    line = f"cuda --model long +max-model-len=32768 {more}"
+    assert serious(check(spelled(f"{line} @0.29.0"))) == []
+    line = spelled(f"{line} @0.30.0")
+    finding = check(line)[0]
+    assert finding.id == "context-too-long"
+    assert "max_position_embeddings" in finding.fix
+    assert serious(check(f"{line} {finding.fix}")) == []
+
+
 def test_a_fix_says_what_it_cannot_keep(check):
     assert "rope_theta" in check(spelled(f"cuda --model llama '+rope-scaling={json.dumps(YARN)}'"))[0].message
     assert "nothing is known to take its place" in check(spelled("cuda +preemption-mode=swap"))[0].message
@@ -120,6 +151,11 @@ def test_a_deprecated_flag_is_moved_and_not_dropped(check):
 )
 def test_the_headline_is_ok_only_if_memory_was_judged(findings, expected):
     assert headline([Finding(*fields) for fields in findings]) == expected
+
+
+def test_a_recipe_for_cpus_says_that_its_memory_is_not_judged(workspace):
+    lines = workspace.run("check", "--recipe", "cpu-source").stdout.splitlines()
+    assert lines == ["cpu-source: ok. Memory is not judged: it runs on CPUs."]
 
 
 def test_a_recipe_without_a_model_is_not_called_ok(check):

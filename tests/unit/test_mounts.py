@@ -161,9 +161,9 @@ def test_a_file_of_flags_in_the_image_is_read_and_not_mounted_again(workspace):
         ("+chat-template=./recipes/cuda.yaml", ["error path-not-mounted"]),
         ("+chat-template=/vllm-workspace/examples/template.jinja", []),
         ("+root-path=/llm/v1", []),
-        ("+speculative-config.model=acme/small", ["error hub-id-unreachable"]),
-        ("'+speculative-config={model: acme/small}'", ["error hub-id-unreachable"]),
-        ("+tokenizer=acme/small", ["error hub-id-unreachable"]),
+        ("+speculative-config.model=acme/small", ["warning hub-id-unreachable"]),
+        ("'+speculative-config={model: acme/small}'", ["warning hub-id-unreachable"]),
+        ("+tokenizer=acme/small", ["warning hub-id-unreachable"]),
         ("+tokenizer=acme/small $HF_HUB_OFFLINE=0", []),
         ("+served-model-name=acme/small", []),
         ("--set serve.adapters.sql=./llama", ["error model-path-not-visible"]),
@@ -186,6 +186,17 @@ def test_check_finds_what_the_server_could_not_reach(check, line, expected):
     assert serious(check(f"cuda {line}")) == expected
 
 
+def test_a_hub_id_in_a_flag_stops_only_a_server_that_is_offline(workspace):
+    launch = ("-r", "vllm-openai", "--set", "serve.args.speculative-config.model=acme/small")
+    workspace.write("recipes/sites/closed.yaml", "offline: true")
+    assert "warning [hub-id-unreachable]" in workspace.run("check", *launch).stdout
+    assert (
+        "error [hub-id-unreachable]" in workspace.run("check", *launch, "--site", "closed", status=1).stdout
+    )
+    assert "error [hub-id-unreachable]" in workspace.run("slurm", *launch, status=1).stderr
+    assert "hub-id-unreachable" not in workspace.run("k8s", *launch).stderr
+
+
 def test_the_fix_for_a_host_path_mounts_it(check):
     (finding, *_) = check("cuda +chat-template=/bin/sh")
     assert serious(check(f"cuda +chat-template=/bin/sh {finding.fix}")) == []
@@ -200,7 +211,8 @@ def test_an_adapter_is_held_to_the_rank_that_vllm_allows(check, workspace):
 def test_code_from_another_repository_cannot_be_reached(check, workspace):
     auto_map = {"auto_map": {"AutoTokenizer": ["acme/code--tokens.Tokenizer", None]}}
     workspace.write("llama/tokenizer_config.json", json.dumps(auto_map))
-    (finding, *_) = check("cuda --model llama +trust-remote-code=true")
+    workspace.write("recipes/sites/closed.yaml", "offline: true")
+    (finding, *_) = check("cuda --model llama --site closed +trust-remote-code=true")
     assert (finding.id, finding.severity, "acme/code" in finding.message) == (
         "hub-id-unreachable",
         "error",

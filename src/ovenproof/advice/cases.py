@@ -15,6 +15,7 @@ from ovenproof.advice.check.target import Target
 from ovenproof.advice.findings import Finding
 from ovenproof.advice.judge import Step, advisor_of, judge
 from ovenproof.models.reference import model_of
+from ovenproof.models.summary import Asking
 from ovenproof.recipe import images, selection
 from ovenproof.recipe.lock import Lock
 from ovenproof.recipe.resolved import Resolved
@@ -39,11 +40,13 @@ class Wanted:
         return target.overridden(start, self.gpu, self.gpus, self.driver)
 
 
-def case_of(resolved: Resolved, where: Target) -> Case:
+def case_of(resolved: Resolved, where: Target, *, insists_on_hub: bool = False) -> Case:
+    """Gather a case. Unless the caller insists, the Hub is asked only where memory can then be judged."""
     case = Case(resolved.recipe, where, lock=_lock(resolved))
     if not (resolved.recipe.serve.model and advisor_of(case).memory):
         return case
-    found = models.find(resolved.recipe.serve)
+    asking: Asking = "unless silent" if case.gpu else "never"
+    found = models.find(resolved.recipe.serve, "always" if insists_on_hub else asking)
     return replace(case, model=found) if isinstance(found, Model) else replace(case, why_no_model=found)
 
 

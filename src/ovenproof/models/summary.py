@@ -10,7 +10,7 @@ from logging import ERROR
 from pathlib import Path
 from queue import Empty, SimpleQueue
 from threading import Thread
-from typing import Any
+from typing import Any, Literal
 from urllib.parse import quote
 
 from ovenproof.models import weights
@@ -21,9 +21,14 @@ from ovenproof.system.project import write_text
 PATIENCE_SECONDS = 8
 FRESH_SECONDS = 7 * 24 * 3600
 """A branch can move, so the Hub is asked again after this time."""
+SILENCE_SECONDS = 24 * 3600
+"""For this long after a time-out, only a caller that insists waits for the Hub again."""
 QUANTIZATION_FILE = "hf_quant_config.json"
 """Where NVIDIA's older checkpoints keep what others have as `quantization_config`."""
 LEAST_SHARDED_BYTES = 2**20
+
+Asking = Literal["never", "unless silent", "always"]
+"""When the Hub is asked about a model that has no fresh summary."""
 
 
 @dataclass(frozen=True)
@@ -41,18 +46,24 @@ class Unavailable:
     remedy: str = "Try again later, or give a folder with the model's config.json and its index."
 
 
-def summary_of(model: HubModel) -> Summary | Unavailable:
+SILENT = Unavailable(f"Hugging Face did not answer in {PATIENCE_SECONDS} seconds")
+
+
+def summary_of(model: HubModel, asking: Asking) -> Summary | Unavailable:
     """Return the kept summary, or ask the Hub. An old summary serves while the Hub does not."""
     path = _place_of(model)
     kept = _kept(path)
-    if kept and time.time() - path.stat().st_mtime < FRESH_SECONDS:
+    if kept and _is_younger(path, FRESH_SECONDS):
         return kept
     if os.environ.get("HF_HUB_OFFLINE", "").lower() in ("1", "on", "yes", "true"):
         return kept or Unavailable(
             "HF_HUB_OFFLINE is set, and the model is not on this host",
             "Run this once with a network, or give a folder with the model's config.json and its index.",
         )
+    if asking == "never" or (asking == "unless silent" and _is_younger(_mark_of_silence(), SILENCE_SECONDS)):
+        return kept or Unavailable("Hugging Face was not asked", "`check --recipe` asks it.")
     answer = _ask_in_time(model)
+    _note_silence(answer is SILENT)
     if kept and isinstance(answer, Unavailable):
         answer = kept  # Writing it again spares the next runs this wait.
     if isinstance(answer, Summary):
@@ -61,11 +72,34 @@ def summary_of(model: HubModel) -> Summary | Unavailable:
     return answer
 
 
+def _note_silence(is_silent: bool) -> None:
+    with suppress(OSError):
+        if is_silent:
+            write_text(_mark_of_silence(), f"{time.ctime()}\n")
+        else:
+            _mark_of_silence().unlink()
+
+
+def _is_younger(path: Path, seconds: int) -> bool:
+    try:
+        return time.time() - path.stat().st_mtime < seconds
+    except OSError:
+        return False
+
+
 def _place_of(model: HubModel) -> Path:
+    return _folder() / model.id / f"{quote(model.revision or 'main', safe='')}.json"
+
+
+def _mark_of_silence() -> Path:
+    return _folder() / ".timed-out"
+
+
+def _folder() -> Path:
     """Hugging Face's folder for other programs' files. Asking its library for it would slow every run."""
     home = os.environ.get("HF_HOME") or Path(os.environ.get("XDG_CACHE_HOME") or "~/.cache", "huggingface")
     assets = Path(os.path.expandvars(os.environ.get("HF_ASSETS_CACHE") or Path(home, "assets"))).expanduser()
-    return assets / "ovenproof" / model.id / f"{quote(model.revision or 'main', safe='')}.json"
+    return assets / "ovenproof"
 
 
 def _kept(path: Path) -> Summary | None:
@@ -92,7 +126,7 @@ def _ask_in_time(model: HubModel) -> Summary | Unavailable:
     try:
         return answers.get(timeout=PATIENCE_SECONDS)
     except Empty:
-        return Unavailable(f"Hugging Face did not answer in {PATIENCE_SECONDS} seconds")
+        return SILENT
     finally:
         logging.set_verbosity(verbosity)
 

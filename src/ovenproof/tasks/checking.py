@@ -24,6 +24,7 @@ def check(
 ) -> int:
     """Will it build, start and fit? Checks one recipe, or every recipe and profile."""
     from ovenproof.advice.cases import Wanted
+    from ovenproof.recipe.images import kind_of
     from ovenproof.workflows.check import IN_HEADLINE, check_all, check_one, headline
 
     if in_image and not launching.recipe:
@@ -42,14 +43,16 @@ def check(
 
             findings = with_answer_of_image(call.project, resolved, runtime, findings)
         results = {resolved.name: findings}
+        is_for_cpus = kind_of(resolved.recipe) == "cpu"
     else:
         results = check_all(choices, wanted)
-    rows = [asdict(each) | {"recipe": name} for name, findings in results.items() for each in findings]
+        is_for_cpus = False  # In a list, that note would only repeat itself.
+    rows = [asdict(finding) | {"recipe": name} for name, found in results.items() for finding in found]
     if json:
         print_json({"findings": rows})
     else:
         for name, findings in results.items():
             # In a list of all recipes, the headline suffices for what it names.
             shown = [finding for finding in findings if launching.recipe or finding.id not in IN_HEADLINE]
-            print(f"{name}: {headline(findings)}", *shown, sep="\n  ")
+            print(f"{name}: {headline(findings, is_for_cpus=is_for_cpus)}", *shown, sep="\n  ")
     return any(row["severity"] == "error" for row in rows)

@@ -5,7 +5,7 @@ from dataclasses import replace
 
 from ovenproof.advice import cases
 from ovenproof.advice.cases import Wanted
-from ovenproof.advice.check import mounts
+from ovenproof.advice.check import memory, mounts
 from ovenproof.advice.check.case import Case
 from ovenproof.advice.check.target import Target
 from ovenproof.advice.findings import Finding
@@ -16,8 +16,8 @@ from ovenproof.recipe.resolved import Resolved
 from ovenproof.system.errors import OvenproofError
 from ovenproof.system.project import Project
 
-MEMORY_UNKNOWN, TARGET_UNKNOWN = "memory-unknown", "target-unknown"
-MEMORY_NOT_JUDGED = (MEMORY_UNKNOWN, TARGET_UNKNOWN)
+TARGET_UNKNOWN = "target-unknown"
+MEMORY_NOT_JUDGED = (memory.UNKNOWN, TARGET_UNKNOWN)
 """The first sentence of each says so, and why."""
 IN_HEADLINE = (NOT_JUDGED, *MEMORY_NOT_JUDGED)
 
@@ -25,7 +25,7 @@ IN_HEADLINE = (NOT_JUDGED, *MEMORY_NOT_JUDGED)
 def check_one(project: Project, resolved: Resolved, wanted: Wanted) -> list[Finding]:
     """With no site and no GPU named, this host is the target. Having no GPU is normal for a builder."""
     here = Target() if wanted.site or wanted.gpu else cases.this_host(resolved)
-    case = cases.case_of(resolved, wanted.over(here if here.gpu else Target()))
+    case = cases.case_of(resolved, wanted.over(here if here.gpu else Target()), insists_on_hub=True)
     findings = cases.judged(project, case, "build", "launch")
     findings += mounts.local_files(case, is_for_a_site=wanted.site is not None)
     findings += [*cases.unusable_lock(resolved), *cases.empty_flags(resolved)]
@@ -49,8 +49,8 @@ def check_all(choices: Choices, wanted: Wanted) -> dict[str, list[Finding]]:
     return results
 
 
-def headline(findings: Sequence[Finding]) -> str:
-    """Sum up one recipe's findings. It is `ok` only if nothing was left unjudged."""
+def headline(findings: Sequence[Finding], *, is_for_cpus: bool = False) -> str:
+    """Sum up one recipe's findings. It is `ok` only if all that `check` can judge was judged."""
     severities = [finding.severity for finding in findings]
     counts = {word: severities.count(word) for word in ("error", "warning")}
     tally = ", ".join(f"{count} {word}{'s' * (count > 1)}" for word, count in counts.items() if count)
@@ -59,6 +59,8 @@ def headline(findings: Sequence[Finding]) -> str:
     if unjudged := next((finding for finding in findings if finding.id in MEMORY_NOT_JUDGED), None):
         first_sentence = unjudged.message.partition(". ")[0].removesuffix(".")
         return f"{tally or 'no errors'}. {first_sentence}."
+    if is_for_cpus:
+        return f"{tally or 'ok'}. Memory is not judged: it runs on CPUs."
     return tally or "ok"
 
 
@@ -77,4 +79,4 @@ def _left_unnamed(case: Case) -> Iterator[Finding]:
         message = "Memory is not judged: no GPU is named. Give --gpu or --site, to have the cards judged."
         yield Finding(TARGET_UNKNOWN, "info", message)
     elif not case.recipe.serve.model:
-        yield Finding(MEMORY_UNKNOWN, "info", "Memory is not judged: no model is named. Give --model.")
+        yield Finding(memory.UNKNOWN, "info", "Memory is not judged: no model is named. Give --model.")

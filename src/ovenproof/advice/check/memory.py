@@ -11,6 +11,7 @@ from ovenproof.advice.findings import Finding, Memory, Severity
 from ovenproof.models.shape import Shape
 from ovenproof.models.summary import Unavailable
 
+UNKNOWN = "memory-unknown"
 MOST_GPUS = 64
 """No fix asks for more."""
 CAPACITY_DOUBT = 0.1
@@ -52,7 +53,7 @@ def fit(
 
 
 def not_judged(why: Unavailable) -> Finding:
-    return Finding("memory-unknown", "info", f"Memory is not judged: {why.reason}. {why.remedy}".strip())
+    return Finding(UNKNOWN, "info", f"Memory is not judged: {why.reason}. {why.remedy}".strip())
 
 
 def verdict_on(memory: Memory) -> MemoryVerdict:
@@ -62,13 +63,13 @@ def verdict_on(memory: Memory) -> MemoryVerdict:
         return WEIGHTS_TOO_LARGE
     if spare < 0:
         return CACHE_TOO_LARGE
-    margin = max(working_doubt(memory), CAPACITY_DOUBT * memory.cache)
-    return CACHE_IN_DOUBT if spare < memory.working + margin else FITS
+    return CACHE_IN_DOUBT if spare < memory.working + doubt_about(memory.cache, memory) else FITS
 
 
-def working_doubt(memory: Memory) -> float:
-    """Return by how much working memory may be above its estimate."""
-    return min(memory.working / 4, 2 * GIB)
+def doubt_about(room: float, memory: Memory) -> float:
+    """Return by how much this room for the cache may be smaller than its estimate."""
+    in_working_memory = min(memory.working / 4, 2 * GIB)
+    return max(in_working_memory, CAPACITY_DOUBT * room)
 
 
 def message(verdict: MemoryVerdict, memory: Memory, load: Load, gpus: int, weights_note: str = "") -> str:

@@ -12,9 +12,9 @@ from ovenproof.advice.check.tables import table
 from ovenproof.models import weights
 from ovenproof.models.formats import UNREADABLE
 from ovenproof.models.reference import HubModel, model_of
-from ovenproof.models.shape import Shape, shape_of
+from ovenproof.models.shape import ROPE, Shape, shape_of
 from ovenproof.models.shape.config import LANGUAGE_MODELS, NotUnderstood
-from ovenproof.models.summary import QUANTIZATION_FILE, Summary, Unavailable, summary_of
+from ovenproof.models.summary import QUANTIZATION_FILE, Asking, Summary, Unavailable, summary_of
 from ovenproof.models.weights import FLOAT_BYTES, MXFP4_BYTES, Weights
 from ovenproof.recipe.serving import Serve
 from ovenproof.system.errors import OvenproofError
@@ -73,19 +73,14 @@ class Model:
 
     def with_settings(self, changes: Mapping[str, Any]) -> Self:
         """Return the model with another config. A section of the language model is changed key by key."""
-        config = {**self.config, **changes}
-        for name in LANGUAGE_MODELS:
-            before, after = self.config.get(name), changes.get(name)
-            if isinstance(before, dict) and isinstance(after, dict):
-                config[name] = before | after
-        return replace(self, config=config)
+        return replace(self, config=_changed(self.config, changes))
 
     def _setting(self, name: str) -> Any:
         sections = [self.config, *map(self.config.get, LANGUAGE_MODELS)]
         return next(filter(None, (each.get(name) for each in sections if isinstance(each, dict))), None)
 
 
-def find(serve: Serve) -> Model | Unavailable:
+def find(serve: Serve, asking: Asking) -> Model | Unavailable:
     """Return what is known of a recipe's model. The Hub is asked only for what this host cannot tell."""
     try:
         origin = model_of(serve)
@@ -100,7 +95,7 @@ def find(serve: Serve) -> Model | Unavailable:
     if known := built_in(serve.model or ""):
         return known
     if isinstance(origin, HubModel):
-        summary = summary_of(origin)
+        summary = summary_of(origin, asking)
         return of_summary(summary) if isinstance(summary, Summary) else here or summary
     lack = "the model's config.json cannot be read" if folder else "the model's folder is not on this host"
     return here or Unavailable(lack, TWO_FILES)
@@ -146,6 +141,16 @@ def of_summary(summary: Summary) -> Model:
         if summary.size
         else model
     )
+
+
+def _changed(config: Mapping[str, Any], changes: Mapping[str, Any]) -> dict[str, Any]:
+    replaced = ROPE if changes.keys() & ROPE else ()
+    changed = {name: value for name, value in config.items() if name not in replaced} | dict(changes)
+    for name in LANGUAGE_MODELS:
+        before, after = config.get(name), changes.get(name)
+        if isinstance(before, dict) and isinstance(after, dict):
+            changed[name] = _changed(before, after)
+    return changed
 
 
 def _weights_of_size(model: Model, size: int, dtypes: Mapping[str, int]) -> Weights:

@@ -101,7 +101,11 @@ def hub_ids(case: Case) -> Iterator[Finding]:
     has_own_cache = {"HF_HOME", "HF_HUB_CACHE"} & set(case.env)
     if has_own_cache or (is_online and not case.target.offline):
         return
+    is_certain = case.target.offline or case.target.may_download is not None
+    severity: Severity = "error" if is_certain else "warning"
     offline = "The server runs offline, so it cannot download that."
+    if not is_certain:
+        offline = "`serve`, `smoke` and Slurm jobs start the server offline, so it cannot download that."
     for flag, text in _texts(case):
         if (
             flag in server_of(case.recipe).hub_flags
@@ -112,9 +116,9 @@ def hub_ids(case: Case) -> Iterator[Finding]:
                 "Name it as serve.draft or under serve.adapters; or `fetch --out` it, and mount that folder."
             )
             place = f"serve.args.{flag.partition('.')[0]}"
-            yield Finding("hub-id-unreachable", "error", f"--{flag} names {text}. {offline}", fix, place)
-    # Without this flag, the model's own code is not loaded at all.
-    severity: Severity = "error" if case.args.get("trust-remote-code") else "warning"
+            yield Finding("hub-id-unreachable", severity, f"--{flag} names {text}. {offline}", fix, place)
+    if not case.args.get("trust-remote-code"):
+        severity = "warning"  # The model's own code is then not loaded at all.
     for mount in _mounts(case):
         for repository in _foreign_code(mount):
             message = f"The `auto_map` of {mount.title} takes code from {repository}. {offline}"

@@ -25,8 +25,8 @@ class Target:
     offline: bool = False
     is_here: bool = False
     """Whether the server is about to start on this very host."""
-    may_download: bool = False
-    """Whether the server downloads Hub models itself, as in a pod. Elsewhere they are mounted."""
+    may_download: bool | None = None
+    """Whether the server downloads Hub models itself, as in a pod. `check` does not know how it starts."""
     machine: str | None = None
     """The hosts' CPU, as `uname -m` prints it, if a site says so."""
     other_sizes: tuple[str, ...] = ()

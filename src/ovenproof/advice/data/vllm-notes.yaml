@@ -46,8 +46,7 @@ tasks:
 # How --rope-scaling and --rope-theta are written in --hf-overrides.
 rope:
   in_one_key: ">=0.12"
-  context_not_stretched: ">=0.30"  # YaRN's factor no longer lengthens the context by itself.
-  source: vLLM 0.12.0, vllm/transformers_utils/config.py; vLLM 0.30.0, vllm/config/model.py
+  source: vLLM 0.12.0, vllm/transformers_utils/config.py
 
 # Kernels, when the image has them only `as_ptx`, and when they are `used`. Any one condition suffices, and is
 # written as in combinations.yaml.

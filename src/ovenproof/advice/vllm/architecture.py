@@ -2,13 +2,11 @@
 
 import re
 from collections.abc import Iterator
-from typing import Any
 
 from ovenproof.advice.check.fixes import sets
 from ovenproof.advice.findings import Finding, Severity
-from ovenproof.advice.vllm import combinations
+from ovenproof.advice.vllm import combinations, versions
 from ovenproof.advice.vllm.case import VllmCase
-from ovenproof.advice.vllm.settings import settings
 from ovenproof.advice.vllm.values import refusal_without_plugins
 from ovenproof.recipe import images
 from ovenproof.recipe.values import package_name
@@ -21,13 +19,8 @@ HEAD = re.compile(r"(For[A-Z]\w+|(LMHead|Chat|Embedding|Classification|Reward)?M
 """vLLM can put another head on an architecture that it has."""
 
 
-def config_of(case: VllmCase) -> dict[str, Any]:
-    """Return the model's config.json, which is empty if it is not at hand."""
-    return dict(case.model.config) if case.model else {}
-
-
 def architecture(case: VllmCase) -> Iterator[Finding]:
-    config = config_of(case) | _overrides(case)
+    config = case.served_model.config if case.served_model else case.json_flag("hf-overrides")
     names, model_type = config.get("architectures"), config.get("model_type")
     if not (names and isinstance(names, list) and isinstance(model_type, str)):
         return
@@ -65,27 +58,16 @@ def _lacking(case: VllmCase, name: str, *, may_fall_back: bool) -> Finding:
     message += f"it {history}." if history else "no release in the table has it."
     if may_fall_back:
         message += " It will try the model's code for Transformers, which works for some models only."
+    elif not history:
+        message += " It loads only if a plugin or a special build brings it."
     arrival = case.release.arrival("architectures", name)
     return Finding(
         TOO_OLD if arrival else "architecture-unsupported",
-        "warning" if may_fall_back else _certainty(case),
+        _certainty(case) if history and not may_fall_back else "warning",
         message,
-        _newer_base(case, arrival) if arrival else "",
+        versions.newer_base(case, arrival) if arrival else "",
         "serve.model",
     )
-
-
-def _newer_base(case: VllmCase, version: str) -> str:
-    """Return the fix for a recipe whose vLLM is that of a plain stock tag. Others take another recipe."""
-    repository, _, tag = case.recipe.base.rpartition(":")
-    if tag != f"v{case.version}" or list(images.engine_versions(case.recipe)) != ["base"]:
-        return ""
-    changes = {"base": f"{repository}:v{version}"}
-    if case.engine.version:
-        changes["engine.version"] = version
-    if case.recipe.accelerator.version and (cuda := images.cuda_of(changes["base"])):
-        changes["accelerator.version"] = cuda
-    return sets(changes)
 
 
 def _certainty(case: VllmCase) -> Severity:
@@ -93,9 +75,3 @@ def _certainty(case: VllmCase) -> Severity:
     replaces = "transformers" in (*map(package_name, case.recipe.pip), *case.recipe.sources)
     is_stock = images.official_kind(case.recipe.base) and not (replaces or case.recipe.run)
     return refusal_without_plugins(case) if is_stock else "warning"
-
-
-def _overrides(case: VllmCase) -> dict[str, Any]:
-    given = {setting.name: setting.value for setting in settings(case)}
-    keys = ("architectures", "model_type")
-    return {key: given[name] for key in keys if (name := f"hf-overrides.{key}") in given}

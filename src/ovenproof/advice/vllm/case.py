@@ -1,8 +1,6 @@
 """A case, with what is known of the recipe's release of vLLM."""
 
-import json
 from collections.abc import Mapping
-from contextlib import suppress
 from functools import cache, cached_property
 
 from packaging.version import Version
@@ -13,6 +11,7 @@ from ovenproof.advice.check.models import Model
 from ovenproof.advice.check.tables import table, within
 from ovenproof.advice.findings import Severity
 from ovenproof.advice.vllm import releases
+from ovenproof.advice.vllm.mappings import as_mapping, parsed, with_key
 from ovenproof.recipe import images
 
 COMPATIBILITY = "VLLM_ENABLE_CUDA_COMPATIBILITY"
@@ -60,13 +59,11 @@ class VllmCase(Case):
 
     def json_flag(self, flag: str) -> dict[str, JsonValue]:
         """Return a JSON flag's keys, whether they are written as a mapping, as text or after dots."""
-        value = self.args.get(flag)
-        if isinstance(value, str):
-            with suppress(ValueError, RecursionError):
-                value = json.loads(value)
-        prefix = f"{flag}."
-        dotted = {name.removeprefix(prefix): self.args[name] for name in self.args if name.startswith(prefix)}
-        return (value if isinstance(value, dict) else {}) | dotted
+        whole: JsonValue = as_mapping(self.args.get(flag))
+        for name, value in self.args.items():
+            if name.startswith(f"{flag}."):
+                whole = with_key(whole, name.split(".")[1:], parsed(value))
+        return as_mapping(whole)
 
     @property
     def driver_bridge(self) -> str | None:

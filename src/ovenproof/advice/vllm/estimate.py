@@ -69,7 +69,7 @@ def _too_few_state_blocks(sizing: Sizing, need: Memory) -> MemoryVerdict | None:
     if not (block_bytes and has_full_graphs and sizing.case.follows("each sequence needs a mamba block")):
         return None
     room = sizing.set_aside or need.budget - need.weights - need.working
-    doubt = 0 if sizing.set_aside else memory.working_doubt(need)
+    doubt = 0 if sizing.set_aside else memory.doubt_about(room, need)
     if (room - doubt) // block_bytes >= sizing.sequences:
         return None
     detail = (

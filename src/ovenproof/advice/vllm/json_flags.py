@@ -10,7 +10,7 @@ from ovenproof.advice.check.fixes import sets
 from ovenproof.advice.findings import Finding
 from ovenproof.advice.vllm import names
 from ovenproof.advice.vllm.case import VllmCase
-from ovenproof.advice.vllm.settings import parsed
+from ovenproof.advice.vllm.mappings import parsed
 
 OLD_COUNTS = re.compile(r"\w+[=:]\d{1,9}(,\s*\w+[=:]\d{1,9})*", re.ASCII)
 """Such as image=4,video=0, which releases before 0.10 took."""

@@ -11,18 +11,28 @@ from ovenproof.advice.findings import Finding, MemoryFinding
 from ovenproof.advice.vllm import remedies
 from ovenproof.advice.vllm.case import VllmCase
 from ovenproof.advice.vllm.estimate import estimate, verdict_on
-from ovenproof.advice.vllm.sizing import Sizing, context_limit, sizing_of
+from ovenproof.advice.vllm.settings import giving
+from ovenproof.advice.vllm.sizing import YARNS, Sizing, context_limit, sizing_of
+from ovenproof.models.shape.config import sections_of_text
 from ovenproof.models.summary import Unavailable
 
 
 def context(case: VllmCase) -> Iterator[Finding]:
-    asked = case.number("max-model-len")
-    shape = case.model and case.model.shape
-    most = shape and context_limit(case, shape)
-    if asked and most and asked > most:
-        place = "serve.args.max-model-len"
-        message = f"--max-model-len is {asked:.0f}, and the model's context is {most}."
-        yield Finding("context-too-long", "error", message, sets({place: most}), place)
+    asked, model = int(case.number("max-model-len") or 0), case.served_model
+    if not (model and model.shape and model.shape.context):
+        return
+    most, length = context_limit(case, model.shape), model.shape.context
+    if not most or asked <= most:
+        return
+    place = "serve.args.max-model-len"
+    message = f"--max-model-len is {asked}, and the model's context is {most}."
+    fix = sets({place: most})
+    stretched = int(length.before_scaling * length.factor)
+    if length.scaling in YARNS and asked <= stretched:
+        message += f" In vLLM {case.release.version}, YaRN's factor does not lengthen it by itself."
+        key = ".".join(["hf-overrides", *sections_of_text(model.config), "max_position_embeddings"])
+        fix = sets(giving(case, {key: stretched}))
+    yield Finding("context-too-long", "error", message, fix, place)
 
 
 def fit(case: VllmCase) -> Iterator[Finding]:

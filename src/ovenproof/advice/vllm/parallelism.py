@@ -64,19 +64,21 @@ def gpu_count(case: VllmCase) -> Iterator[Finding]:
 def _cut_blocks(case: VllmCase, model: Model, shape: Shape) -> Iterator[Finding]:
     tensor = case.ranks("tensor")
     size, parts = splits.expert_split(case, shape, tensor)
-    keeps_expert_blocks = not case.follows("fp8 experts may be split inside a block")
+    severity, outcome = case.refusal, ""
     if splits.cuts_block(model, shape.feed_forward, tensor):
         size, parts = shape.feed_forward, tensor
         fix = _other_split(case, model, shape)
-    elif keeps_expert_blocks and splits.cuts_block(model, size, parts):
+    elif splits.cuts_block(model, size, parts):
         fix = sets({"serve.args.enable-expert-parallel": True})  # Each card then takes whole experts.
+        if case.follows("fp8 experts may be split inside a block"):
+            severity, outcome = "warning", " Only some of vLLM's kernels for experts allow that."
     else:
         return
     message = (
         f"The model's FP8 weights come in blocks of {splits.fp8_block(model)} rows. "
-        f"Splitting a layer of {size} rows {parts} ways would cut through a block."
+        f"Splitting a layer of {size} rows {parts} ways would cut through a block.{outcome}"
     )
-    yield Finding("tp-splits-fp8-block", case.refusal, message, fix, TENSOR)
+    yield Finding("tp-splits-quantization-block", severity, message, fix, TENSOR)
 
 
 def _other_split(case: VllmCase, model: Model, shape: Shape) -> str:

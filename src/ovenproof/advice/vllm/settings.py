@@ -1,13 +1,12 @@
 """The keys inside JSON flags, which a recipe can write as a mapping, as JSON text, or with dots."""
 
-import json
-from collections.abc import Iterator, Mapping, Sequence
-from contextlib import suppress
+from collections.abc import Iterator, Mapping
 from dataclasses import dataclass
 
 from pydantic import JsonValue
 
 from ovenproof.advice.vllm.case import VllmCase
+from ovenproof.advice.vllm.mappings import parsed, with_key
 
 
 @dataclass(frozen=True)
@@ -60,26 +59,6 @@ def giving(case: VllmCase, values: Mapping[str, JsonValue]) -> dict[str, JsonVal
 
 def is_variable(name: str) -> bool:
     return name.isupper() and "_" in name
-
-
-def parsed(value: JsonValue) -> JsonValue:
-    """Return the mapping that a text spells, or else the value itself."""
-    if isinstance(value, str):
-        with suppress(ValueError, RecursionError):
-            if isinstance(mapping := json.loads(value), dict):
-                return mapping
-    return value
-
-
-def with_key(whole: JsonValue, path: Sequence[str], value: JsonValue) -> JsonValue:
-    """Return a copy of `whole` with `value` at `path`. None removes the key."""
-    if not path:
-        return value
-    mapping = dict(whole) if isinstance(whole, dict) else {}
-    mapping[path[0]] = with_key(mapping.get(path[0]), path[1:], value)
-    if mapping[path[0]] is None:
-        del mapping[path[0]]
-    return mapping or None
 
 
 def _walk(value: JsonValue, path: tuple[str, ...]) -> Iterator[tuple[tuple[str, ...], JsonValue]]:

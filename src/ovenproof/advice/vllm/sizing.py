@@ -8,6 +8,9 @@ from ovenproof.advice.vllm.case import VllmCase
 from ovenproof.models.shape import ContextLength, Shape
 
 SET_ASIDE = "kv-cache-memory-bytes"
+ALREADY_SCALED = (None, "su", "longrope", "llama3")
+"""The kinds of RoPE scaling whose factor vLLM never applies to the context."""
+YARNS = ("yarn", "deepseek_yarn", "deepseek_llama_scaling")
 
 
 @dataclass(frozen=True)
@@ -74,18 +77,21 @@ def sizing_of(case: VllmCase, load: Load) -> Sizing | None:
 
 def context_limit(case: VllmCase, shape: Shape) -> int | None:
     """Return the most that --max-model-len may be, unless the recipe lifts that limit."""
-    is_extended = {"hf-overrides", "rope-scaling"} & {flag.partition(".")[0] for flag in case.args}
+    # Older releases differ in which name for RoPE they read, so an override there is not judged.
+    is_overridden = case.json_flag("hf-overrides") and case.follows("yarn stretches the context")
     is_allowed = case.env.get("VLLM_ALLOW_LONG_MAX_MODEL_LEN", "").lower() in ("1", "true")
-    return None if is_extended or is_allowed or not shape.context else longest_context(case, shape.context)
+    if is_overridden or is_allowed or "rope-scaling" in case.args or not shape.context:
+        return None
+    return longest_context(case, shape.context)
 
 
 def longest_context(case: VllmCase, context: ContextLength) -> int:
     """Return the model's context, as vLLM applies RoPE scaling to it."""
-    if context.scaling in ("linear", "dynamic"):
-        return int(context.positions * context.factor)
-    if context.scaling == "yarn" and case.follows("yarn stretches the context"):
-        return int(context.before_scaling * context.factor)
-    return context.positions
+    is_scaled_yarn = context.scaling in YARNS and not case.follows("yarn stretches the context")
+    if context.scaling in ALREADY_SCALED or is_scaled_yarn:
+        return context.positions
+    positions = context.before_scaling if context.scaling == "yarn" else context.positions
+    return int(positions * context.factor)
 
 
 def _default_context(case: VllmCase, context: ContextLength) -> int:

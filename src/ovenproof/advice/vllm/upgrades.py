@@ -5,9 +5,8 @@ from dataclasses import dataclass
 from pydantic import JsonValue
 
 from ovenproof.advice.check.tables import table, within
-from ovenproof.advice.vllm.architecture import config_of
 from ovenproof.advice.vllm.case import VllmCase
-from ovenproof.advice.vllm.settings import parsed
+from ovenproof.advice.vllm.mappings import as_mapping
 
 OVERRIDES = "hf-overrides"
 
@@ -29,21 +28,21 @@ def of(case: VllmCase, flag: str, value: JsonValue) -> Upgrade | None:
 
 def _rope(case: VllmCase) -> Upgrade:
     """Both flags become one override, which replaces all of the model's own RoPE settings."""
-    notes, config = table("vllm-notes")["rope"], config_of(case)
-    own = _mapping(config.get("rope_parameters") or config.get("rope_scaling"))
-    scaling = _mapping(case.args.get("rope-scaling")) or own
+    config = case.model.config if case.model else {}
+    own = as_mapping(config.get("rope_parameters") or config.get("rope_scaling"))
+    scaling = as_mapping(case.args.get("rope-scaling")) or own
     theta = case.args.get("rope-theta") or scaling.get("rope_theta")
     overrides: dict[str, JsonValue]
     caveat = ""
-    if within(case.release.version, notes["in_one_key"]):
+    if within(case.release.version, table("vllm-notes")["rope"]["in_one_key"]):
         theta = theta or own.get("rope_theta") or config.get("rope_theta")
         kind = {} if "type" in scaling else {"rope_type": "default"}
         overrides = {"rope_parameters": {**kind, **scaling, **({"rope_theta": theta} if theta else {})}}
         caveat = "" if theta else "add the model's own rope_theta to rope_parameters, or it is lost"
     else:
         overrides = {"rope_scaling": case.args.get("rope-scaling"), "rope_theta": theta}
-    if within(case.release.version, notes["context_not_stretched"]):
-        overrides["max_position_embeddings"] = _yarn_context(_mapping(case.args.get("rope-scaling")))
+    if not case.follows("yarn stretches the context"):
+        overrides["max_position_embeddings"] = _yarn_context(as_mapping(case.args.get("rope-scaling")))
     overrides = {key: value for key, value in overrides.items() if value}
     if any(flag.partition(".")[0] == OVERRIDES for flag in case.written_args):
         return Upgrade({f"{OVERRIDES}.{key}": value for key, value in overrides.items()}, caveat)
@@ -56,8 +55,3 @@ def _yarn_context(scaling: dict[str, JsonValue]) -> int | None:
     if is_yarn and isinstance(original, int) and isinstance(factor, int | float):
         return int(original * factor)
     return None
-
-
-def _mapping(value: JsonValue) -> dict[str, JsonValue]:
-    mapping = parsed(value)
-    return mapping if isinstance(mapping, dict) else {}

@@ -5,6 +5,7 @@ from difflib import get_close_matches
 
 from ovenproof.advice.check.fixes import sets
 from ovenproof.advice.findings import Finding, Severity
+from ovenproof.advice.vllm import versions
 from ovenproof.advice.vllm.case import VllmCase
 from ovenproof.advice.vllm.settings import Setting, giving, settings
 from ovenproof.recipe import flags_file
@@ -55,7 +56,7 @@ def _unknown(case: VllmCase, setting: Setting, choices: list[str]) -> Finding:
     value = str(setting.value)
     history = case.release.history("values", f"{setting.name}={value}")
     by_lower_case = {choice.lower(): choice for choice in choices}
-    close = [] if history else get_close_matches(value.lower(), by_lower_case, n=1, cutoff=0.7)
+    close = [] if history else get_close_matches(value.lower(), by_lower_case, n=1, cutoff=0.65)
     nearest = by_lower_case[close[0]] if close else None
     if history:
         why = f"it {history}"
@@ -68,11 +69,14 @@ def _unknown(case: VllmCase, setting: Setting, choices: list[str]) -> Finding:
     changes = setting.changed_to(nearest)
     if setting.name == TOOL_PARSER and not (nearest or is_read_later):
         changes["serve.args.enable-auto-tool-choice"] = None
+    # Dropping a parser that only needs a newer release would change what the server answers.
+    arrival = case.release.arrival("values", f"{setting.name}={value}")
+    upgrade = versions.newer_base(case, arrival) if arrival else ""
     return Finding(
         "vllm-flag-value",
         "warning" if is_read_later else refusal_without_plugins(case),
         f"vLLM {case.release.version} has no `{value}` for --{setting.name}: {why}.",
-        sets(changes),
+        upgrade or sets(changes),
         setting.place,
     )
 

@@ -5,6 +5,7 @@ from collections.abc import Iterator
 from ovenproof.advice.check.fixes import sets
 from ovenproof.advice.findings import Finding
 from ovenproof.advice.vllm.case import VllmCase
+from ovenproof.recipe import images
 
 
 def in_table(case: VllmCase) -> Iterator[Finding]:
@@ -21,3 +22,16 @@ def in_table(case: VllmCase) -> Iterator[Finding]:
         sets({key: case.release.version}),
         "engine.version",
     )
+
+
+def newer_base(case: VllmCase, version: str) -> str:
+    """Return the fix for a recipe whose vLLM is that of a plain stock tag. Others take another recipe."""
+    repository, _, tag = case.recipe.base.rpartition(":")
+    if tag != f"v{case.version}" or list(images.engine_versions(case.recipe)) != ["base"]:
+        return ""
+    changes = {"base": f"{repository}:v{version}"}
+    if case.engine.version:
+        changes["engine.version"] = version
+    if case.recipe.accelerator.version and (cuda := images.cuda_of(changes["base"])):
+        changes["accelerator.version"] = cuda
+    return sets(changes)

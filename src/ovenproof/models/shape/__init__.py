@@ -14,6 +14,8 @@ CONTEXT = ("max_position_embeddings", "n_positions", "max_seq_len", "seq_length"
 FEED_FORWARD = ("intermediate_size", "ffn_hidden_size", "n_inner", "ffn_dim")
 EXPERTS = ("num_local_experts", "num_experts", "n_routed_experts", "moe_num_experts")
 CHOSEN_EXPERTS = ("num_experts_per_tok", "num_experts_per_token", "top_k_experts", "moe_top_k", "moe_k")
+ROPE = ("rope_scaling", "rope_parameters")
+"""Two names for one setting."""
 MOST_HEADS = 4096
 
 
@@ -114,7 +116,7 @@ def _context(config: Config) -> ContextLength | None:
     positions = config.size("model_max_length") or min(limits, default=0)
     if not positions:
         return None
-    rope = config.get("rope_scaling", "rope_parameters") or {}
+    rope = config.get(*ROPE) or {}
     original = rope.get("original_max_position_embeddings") or config.get("original_max_position_embeddings")
     factor = rope.get("factor") or 1
     as_size("the factor of rope_scaling", float(factor) * positions)

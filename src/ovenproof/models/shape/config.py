@@ -37,7 +37,9 @@ class Config:
     """The settings of the language model. It notes which were read, so that none is overlooked."""
 
     def __init__(self, whole: Mapping[str, Any]) -> None:
-        inner = _language_model(whole)
+        inner = whole
+        for section in sections_of_text(whole):
+            inner = inner[section]
         self.type = str(inner.get("model_type") or whole.get("model_type"))
         self.is_known = self.type in _defaults()
         self._defaults = _defaults().get(self.type, {})
@@ -84,11 +86,12 @@ def may_change_the_cache(name: str) -> bool:
     return bool(_ABOUT_THE_CACHE.search(name.lower())) and not _HARMLESS.search(name)
 
 
-def _language_model(config: Mapping[str, Any]) -> Mapping[str, Any]:
+def sections_of_text(config: Mapping[str, Any]) -> list[str]:
+    """Return the keys that lead to the language model's own settings."""
     for name in LANGUAGE_MODELS:
         if isinstance(config.get(name), dict):
-            return _language_model(config[name])
-    return config
+            return [name, *sections_of_text(config[name])]
+    return []
 
 
 def _flattened(config: Mapping[str, Any]) -> dict[str, Any]:
