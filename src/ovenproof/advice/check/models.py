@@ -113,18 +113,23 @@ def built_in(model: str) -> Model | None:
 
 def type_of(model: str, folder: Path | None) -> str | None:
     """Return a model's architecture, from its folder if that is here, or else from its name."""
-    if folder:
-        with suppress(OSError, *UNREADABLE):
-            return str(json.loads((folder / "config.json").read_bytes())["model_type"])
+    config = config_in(folder) if folder else None
+    if config and "model_type" in config:
+        return str(config["model_type"])
     known = built_in(model)
     return known.type if known else None
 
 
+def config_in(folder: Path) -> dict[str, Any] | None:
+    with suppress(OSError, *UNREADABLE):
+        return {**json.loads((folder / "config.json").read_bytes())}
+    return None
+
+
 def read(folder: Path) -> Model | None:
     """Read a model's folder, which needs no weights. Without a config that can be read, return None."""
-    try:
-        config = {**json.loads((folder / "config.json").read_bytes())}
-    except (OSError, *UNREADABLE):
+    config = config_in(folder)
+    if config is None:
         return None
     if not config.get("quantization_config"):
         with suppress(OSError, *UNREADABLE):
@@ -136,11 +141,9 @@ def read(folder: Path) -> Model | None:
 
 def of_summary(summary: Summary) -> Model:
     model = Model(summary.config)
-    return (
-        replace(model, weights=_weights_of_size(model, summary.size, summary.dtypes))
-        if summary.size
-        else model
-    )
+    if not summary.size:
+        return model
+    return replace(model, weights=_weights_of_size(model, summary.size, summary.dtypes))
 
 
 def _changed(config: Mapping[str, Any], changes: Mapping[str, Any]) -> dict[str, Any]:
@@ -155,7 +158,8 @@ def _changed(config: Mapping[str, Any], changes: Mapping[str, Any]) -> dict[str,
 
 def _weights_of_size(model: Model, size: int, dtypes: Mapping[str, int]) -> Weights:
     """Tell what a number of bytes holds, where no header says so."""
-    experts = model.shape.experts.values if model.shape and model.shape.experts else 0
+    shape = model.shape if model.quantization in ("fp8", "mxfp4") else None
+    experts = shape.experts.values if shape and shape.experts else 0
     if model.quantization == "fp8" and 0 < 2 * experts <= size:
         # DeepSeek V3's index states the size that the model would have in 16 bits.
         return Weights(other_bytes=size // 2)

@@ -149,7 +149,7 @@ def local_files(case: Case, *, is_for_a_site: bool) -> Iterator[Finding]:
 
 def _is_outline(folder: Path) -> bool:
     """Say whether a folder has just what it takes to judge a model whose weights are elsewhere."""
-    if not (stated_size(folder) and models.read(folder)):
+    if not (stated_size(folder) and models.config_in(folder)):
         return False
     return not best_weights([file.name for file in folder.iterdir()])
 

@@ -9,7 +9,10 @@ from ovenproof.proof.probe.meaning import mentions
 
 def give_their_answer_away(case: Case) -> Iterator[Finding]:
     for question in case.recipe.serve.smoke.questions:
-        if mentions(f"{question.ask}\n{question.complete or ''}", question.expect):
+        text = f"{question.ask}\n{question.complete or ''}"
+        # The search for whole words is slow to compile, and few questions get that far.
+        has_its_letters = all(word in text.casefold() for word in question.expect.casefold().split())
+        if has_its_letters and mentions(text, question.expect):
             yield Finding(
                 "expect-in-question",
                 "warning",
