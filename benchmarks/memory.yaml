@@ -303,7 +303,7 @@ starts:
   args: {}
   logged: {bytes_per_token: 110797}
   source: https://github.com/redhat-performance/configiq/issues/112
-  note: The size of the model and the context are inferred.
+  note: The size of the model and the context are inferred. The config is that of an NVFP4 copy, without its quantisation.
 - model: google/gemma-4-26B-A4B
   vllm: 0.19.0
   card: a100-80gb

@@ -38,6 +38,7 @@ def test_an_image_that_is_not_built_is_not_built_for_the_asking(workspace, tool,
     assert "Run `build` first" in workspace.error("check", "--recipe", name, "--in-image")
 
 
+@pytest.mark.slow
 def test_an_image_without_vllm_gives_no_verdict(faulty_project):
     workspace, name = faulty_project
     workspace.run("build", "--recipe", name)

@@ -221,6 +221,7 @@ def test_mxfp4_counts_as_bf16_where_the_server_expands_it(workspace):
     ("line", "expected"),
     [
         ("@0.23.0", "mamba-cache-too-small"),
+        ("@0.23.0 +max-num-seqs=770", "mamba-cache-too-small"),  # They would only just fit.
         ("@0.23.0 +max-num-seqs=512", "memory-fits"),
         ("@0.23.0 +enforce-eager=true", "memory-fits"),
         ("@0.23.0 +compilation-config.cudagraph_mode=PIECEWISE", "memory-fits"),
