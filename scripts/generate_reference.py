@@ -8,7 +8,7 @@ from typing import Any, Literal, get_args, get_origin
 from pydantic import BaseModel
 from pydantic.fields import FieldInfo
 
-from ovenproof.recipe.export import json_schema
+from ovenproof.recipe.export import describe_keys, json_schema
 from ovenproof.recipe.keys import bare
 from ovenproof.recipe.schema import Recipe
 from ovenproof.recipe.site import Site
@@ -70,6 +70,7 @@ def rows(model: type[BaseModel], prefix: str = "") -> Iterator[str]:
 
 
 def reference() -> str:
+    describe_keys()
     header = "| Key | Type | Default | Meaning |\n|---|---|---|---|"
     introduction = (
         "[Recipes](recipes.md) tells how these keys merge, and [clusters](clusters.md) what sites are for."

@@ -1,5 +1,8 @@
 """Recipes on their way out: as YAML for people, and as a JSON Schema for editors."""
 
+import ast
+import inspect
+from itertools import pairwise
 from typing import Any
 
 import yaml
@@ -8,6 +11,7 @@ from pydantic_core import core_schema
 
 from ovenproof.recipe.keys import ANCHOR_PREFIX
 from ovenproof.recipe.schema import Recipe
+from ovenproof.recipe.section import Section
 
 
 def as_yaml(recipe: Recipe) -> str:
@@ -56,6 +60,19 @@ class _AsWritten(GenerateJsonSchema):
         return False
 
 
+def describe_keys() -> None:
+    """Give each key its docstring. pydantic can do that on import, but it would slow every command."""
+    for section in Section.__subclasses__():
+        (definition,) = ast.parse(inspect.getsource(section)).body
+        assert isinstance(definition, ast.ClassDef)
+        for statements in pairwise(definition.body):
+            match statements:
+                case ast.AnnAssign(ast.Name(key)), ast.Expr(ast.Constant(str(text))):
+                    section.model_fields[key].description = inspect.cleandoc(text)
+        section.model_rebuild(force=True)
+
+
 def json_schema() -> dict[str, Any]:
+    describe_keys()
     schema = Recipe.model_json_schema(schema_generator=_AsWritten)
     return {"$schema": _AsWritten.schema_dialect, **schema, "patternProperties": {f"^{ANCHOR_PREFIX}": {}}}
