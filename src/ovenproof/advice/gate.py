@@ -6,6 +6,7 @@ from ovenproof.advice import cases
 from ovenproof.advice.check import target
 from ovenproof.advice.check.case import Case
 from ovenproof.advice.check.fixes import OtherHardware
+from ovenproof.advice.check.inputs import lost_inputs
 from ovenproof.advice.check.target import Target
 from ovenproof.advice.findings import Finding
 from ovenproof.advice.judge import Step, judge_fit
@@ -28,7 +29,8 @@ def gate(
 ) -> None:
     """Say the errors and warnings that concern a step, and stop it on an error."""
     if concerns == "build":
-        findings = cases.judged(project, Case(resolved.recipe, lock=resolved.valid_lock), "build")
+        case = Case(resolved.recipe, lock=resolved.valid_lock)
+        findings = [*cases.judged(project, case, "build"), *lost_inputs(resolved)]
     else:
         where = site_as_far_as_known(resolved.site) if resolved.site else Target()
         if on_this_host:

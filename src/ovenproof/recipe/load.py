@@ -11,7 +11,7 @@ from pathlib import Path
 from ovenproof.recipe import catalogue, lock, nodes
 from ovenproof.recipe.keys import KeyPath, at, conform
 from ovenproof.recipe.locked import LockFile
-from ovenproof.recipe.merge import merge
+from ovenproof.recipe.merge import items_of, merge
 from ovenproof.recipe.nodes import Node
 from ovenproof.recipe.resolved import Resolved
 from ovenproof.recipe.schema import Recipe
@@ -62,6 +62,7 @@ def _resolve(
         recipe,
         written,
         overridden=tuple(key for override in overrides for key in override.entries),
+        dropped_patches=_dropped_patches([*layers, *overrides], recipe),
         empty_flags={
             profile: _empty_flags([*layers, *overrides], profile) for profile in (None, *recipe.profiles)
         },
@@ -86,6 +87,24 @@ def _empty_flags(layers: Sequence[Node], profile: str | None) -> tuple[str, ...]
             named |= set(args.entries)
             settled |= {flag for flag, value in args.entries.items() if not value.is_empty}
     return tuple(sorted(named - settled))
+
+
+def _dropped_patches(layers: Sequence[Node], recipe: Recipe) -> dict[str, list[str]]:
+    """Return the inherited patches that others have replaced. An empty list drops them on purpose."""
+    dropped = {}
+    for name, source in recipe.sources.items():
+        named: list[str] = []
+        for layer in layers:
+            written = layer.at("sources", name).entries
+            patches = written.get("patches")
+            if (patches and (patches.is_null or patches.value == [])) or layer.at("sources", name).is_null:
+                named = []
+            for item in (*items_of(patches), *items_of(written.get("more_patches"))):
+                named.append(Path(str(item.value)).name)
+        applied = {patch.name for patch in source.patches}
+        if lost := [patch for patch in named if patch and patch not in applied]:
+            dropped[name] = lost
+    return dropped
 
 
 def image_name(stem: str) -> str:

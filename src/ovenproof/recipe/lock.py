@@ -2,6 +2,7 @@
 
 import hashlib
 import json
+from collections.abc import Sequence
 from pathlib import Path
 from typing import Annotated, Any
 
@@ -10,6 +11,7 @@ from pydantic import Field
 
 from ovenproof.recipe import nodes
 from ovenproof.recipe import values as v
+from ovenproof.recipe.folders import listing_of
 from ovenproof.recipe.section import Section
 from ovenproof.recipe.validate import validate
 from ovenproof.system.errors import InputError, OvenproofError, Problem
@@ -101,10 +103,10 @@ def digest(value: object) -> str:
     return hashlib.sha256(text.encode()).hexdigest()[:16]
 
 
-def sha256_of(path: Path) -> str:
+def sha256_of(path: Path, exclude: Sequence[str] = ()) -> str:
     """Of a file, or of the names and checksums of the files in a folder."""
     if path.is_dir():
-        members = (each for each in sorted(path.rglob("*")) if each.is_file())
+        members = listing_of(path, exclude).copied
         listing = [[str(each.relative_to(path)), sha256_of(each)] for each in members]
         return hashlib.sha256(json.dumps(listing).encode()).hexdigest()
     with path.open("rb") as file:

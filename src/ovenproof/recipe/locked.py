@@ -70,7 +70,9 @@ def key_digests(recipe: Recipe) -> dict[str, str]:
 
 def locked_files(recipe: Recipe) -> tuple[LockedFile, ...]:
     return tuple(
-        LockedFile(to=file.destination, sha256=sha256_of(file.path) if file.path else str(file.sha256))
+        LockedFile(
+            to=file.destination, sha256=sha256_of(file.path, file.exclude) if file.path else str(file.sha256)
+        )
         for file in recipe.files
     )
 

@@ -1,8 +1,11 @@
 """The one merge behind inheritance, profiles and --set."""
 
+import os
 import re
 from collections.abc import Callable, Hashable
 from dataclasses import replace
+from pathlib import PurePosixPath
+from urllib.parse import urlsplit
 
 from packaging.requirements import InvalidRequirement, Requirement
 from packaging.utils import canonicalize_name
@@ -28,7 +31,13 @@ def _python_package(item: Node) -> Hashable:
 
 def _destination(item: Node) -> Hashable:
     to = str(item.entries["to"].value) if "to" in item.entries else "/"
-    return id(item) if to.endswith("/") else to
+    if not to.endswith("/"):
+        return to
+    if "url" in item.entries:
+        return to + PurePosixPath(urlsplit(str(item.entries["url"].value)).path).name
+    # Several folders can be copied into one.
+    path = item.folder / os.path.expanduser(str(item.at("path").value))  # noqa: PTH111 (never raises)
+    return to + path.name if os.path.isfile(path) else id(item)  # noqa: PTH113 (never raises)
 
 
 # Lists that append, and what makes a later item replace an earlier one.
@@ -46,8 +55,7 @@ APPENDED: dict[str, Callable[[Node], Hashable]] = {
 def merge(earlier: Node | None, later: Node, path: KeyPath = ()) -> Node:
     identity = next((identity for pattern, identity in APPENDED.items() if at(path, pattern)), None)
     if isinstance(later.value, list) and identity:
-        inherited = earlier.value if earlier and isinstance(earlier.value, list) else []
-        items = {identity(item): item for item in [*inherited, *later.value] if not item.is_empty}
+        items = {identity(item): item for item in [*items_of(earlier), *later.value] if not item.is_empty}
         return later.holding(list(items.values()))
     if not isinstance(later.value, dict) or at(path, *REPLACED_WHOLE):
         return later
@@ -65,7 +73,13 @@ def merge(earlier: Node | None, later: Node, path: KeyPath = ()) -> Node:
             entries.pop(key, None)
         elif not child.is_empty:
             entries[key] = merge(entries.get(key), child, (*path, key))
+    if at(path, "sources.*") and (more := entries.pop("more_patches", None)):
+        entries["patches"] = more.holding([*items_of(entries.get("patches")), *items_of(more)])
     return replace(earlier if earlier and not path else later, value=entries)
+
+
+def items_of(node: Node | None) -> list[Node]:
+    return node.value if node and isinstance(node.value, list) else []
 
 
 def _sets_any(entries: dict[str, Node], keys: tuple[str, ...]) -> bool:

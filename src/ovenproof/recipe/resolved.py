@@ -1,6 +1,6 @@
 """A recipe as one command means it. It is loaded once, and nothing later reads its files again."""
 
-from collections.abc import Callable, Mapping
+from collections.abc import Callable, Mapping, Sequence
 from dataclasses import dataclass, field, replace
 from functools import cached_property
 from pathlib import Path
@@ -33,6 +33,8 @@ class Resolved:
     """The top-level keys that --set has touched."""
     empty_flags: Mapping[str | None, tuple[str, ...]] = field(default_factory=dict)
     """For each profile, and for none: the keys of `serve.args` that were left empty, and are not passed."""
+    dropped_patches: Mapping[str, Sequence[str]] = field(default_factory=dict)
+    """For each source: the inherited patches that a list of others has replaced."""
     is_written: bool = True
     """False for the defaults that stand in where a command was given no recipe."""
 

@@ -117,7 +117,9 @@ class Source(Section):
     version: v.VersionText | None = None
     """The version that setuptools-scm gives the wheel. For the engine's source, `engine.version`."""
     patches: tuple[v.LocalFile, ...] = ()
-    """Applied in order, with `patch -p1`."""
+    """Applied in order, with `patch -p1`. This list replaces an inherited one."""
+    more_patches: tuple[v.LocalFile, ...] = ()
+    """Patches that are applied after `patches`, so that the inherited ones stay."""
     run: tuple[v.Text, ...] = ()
     """Shell steps in the source's top folder, after the patches."""
     precompiled: v.ExactRequirement | None = None
@@ -160,6 +162,8 @@ class File(Section):
     """Its path in the image. Ending in `/`, the folder that it goes into."""
     path: v.LocalPath | None = None
     """A local file or folder."""
+    exclude: tuple[v.Line, ...] = ()
+    """What to leave out of that folder, as lines of a .gitignore file."""
     url: v.Url | None = None
     """A file to download."""
     sha256: v.Sha256 | None = None
@@ -168,6 +172,8 @@ class File(Section):
     @model_validator(mode="after")
     def _has_one_origin(self) -> Self:
         self.require_one_of("path", "url")
+        if self.exclude and not (self.path and self.path.is_dir()):
+            raise ValueError("`exclude` needs a folder as `path`; remove it")
         if bool(self.url) != bool(self.sha256):
             raise ValueError("`url` and `sha256` go together; `sha256sum FILE` prints the checksum")
         if not re.fullmatch(v.IMAGE_PATH_PATTERN, self.destination) or not self.destination.isprintable():

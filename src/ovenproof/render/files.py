@@ -1,10 +1,11 @@
 """Collects the files that a plan's steps copy from the build context."""
 
 import re
-from collections.abc import Iterable, Mapping
+from collections.abc import Iterable, Mapping, Sequence
 from pathlib import Path
 from shlex import join, quote
 
+from ovenproof.recipe.folders import listing_of
 from ovenproof.render.steps import Content, Copy, Run, Step
 
 FOLDER = "build-files"
@@ -51,11 +52,11 @@ class BuildFiles:
         self.contents.update({f"{RECORDS_FOLDER}/{name}": text.encode() for name, text in texts.items()})
         return Copy(RECORDS_FOLDER, HOME)
 
-    def local(self, label: str, path: Path, destination: str) -> Copy:
+    def local(self, label: str, path: Path, destination: str, exclude: Sequence[str] = ()) -> Copy:
         """A file or folder of the user's, under a name that needs no quoting in any format."""
         name = f"{FOLDER}/{label}-{re.sub(r'[^A-Za-z0-9._-]', '_', path.name)}"
         if path.is_dir():
-            members = (each for each in sorted(path.rglob("*")) if each.is_file())
+            members = listing_of(path, exclude).copied
             self.contents.update({f"{name}/{each.relative_to(path)}": each for each in members})
         else:
             self.contents[name] = path

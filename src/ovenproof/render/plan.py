@@ -155,7 +155,7 @@ def _downloads_stage(recipe: Recipe) -> Stage:
 
 def _files(recipe: Recipe, files: BuildFiles) -> list[Step]:
     return [
-        files.local(f"file-{number}", file.path, file.destination)
+        files.local(f"file-{number}", file.path, file.destination, file.exclude)
         if file.path
         else Copy(f"/downloads/{file.sha256}", file.destination, "downloads")
         for number, file in enumerate(recipe.files, 1)

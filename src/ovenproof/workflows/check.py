@@ -7,6 +7,7 @@ from ovenproof.advice import cases
 from ovenproof.advice.cases import Wanted
 from ovenproof.advice.check import memory, mounts
 from ovenproof.advice.check.case import Case
+from ovenproof.advice.check.inputs import lost_inputs
 from ovenproof.advice.check.target import Target
 from ovenproof.advice.findings import Finding
 from ovenproof.advice.judge import NOT_JUDGED, by_severity
@@ -28,7 +29,7 @@ def check_one(project: Project, resolved: Resolved, wanted: Wanted) -> list[Find
     case = cases.case_of(resolved, wanted.over(here if here.gpu else Target()), insists_on_hub=True)
     findings = cases.judged(project, case, "build", "launch")
     findings += mounts.local_files(case, is_for_a_site=wanted.site is not None)
-    findings += [*cases.unusable_lock(resolved), *cases.empty_flags(resolved)]
+    findings += [*cases.unusable_lock(resolved), *cases.empty_flags(resolved), *lost_inputs(resolved)]
     return by_severity([*findings, *_left_unnamed(case)])
 
 
@@ -45,7 +46,11 @@ def check_all(choices: Choices, wanted: Wanted) -> dict[str, list[Finding]]:
             label = f"{loaded.name} --profile {profile}" if profile else loaded.name
             said = [finding for finding in results.get(loaded.name, []) if finding.id not in IN_HEADLINE]
             results[label] = [finding for finding in findings if finding not in said]
-        results[loaded.name] += [*cases.unusable_lock(loaded), *cases.empty_flags(loaded)]
+        results[loaded.name] += [
+            *cases.unusable_lock(loaded),
+            *cases.empty_flags(loaded),
+            *lost_inputs(loaded),
+        ]
     return results
 
 
