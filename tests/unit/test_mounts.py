@@ -1,6 +1,7 @@
 """Adapters, drafts, files of flags and other mounts: how they are launched, checked and shipped."""
 
 import json
+import os
 import shlex
 
 import kubernetes_validate
@@ -8,13 +9,16 @@ import pytest
 import yaml
 from unit.test_check_helpers import checker, serious, spelled
 
+from ovenproof.proof.key import serve_key
 from ovenproof.proof.probe.facts import amended
-from ovenproof.proof.subject import serve_key, stand_ins, stand_ins_now, subject_of
+from ovenproof.proof.subject import stand_ins, stand_ins_now, subject_of
+from ovenproof.recipe.lock import sha256_of
 from ovenproof.recipe.site import Site
 from ovenproof.render.plan import plan
 from ovenproof.run.launch import launch
 from ovenproof.run.runtimes import Artifact
-from ovenproof.ship import packing
+from ovenproof.ship import bundle, packing
+from ovenproof.ship.job import job_of
 from support.programs import need, output
 from support.serving import launch_of, write_adapter, write_model, write_snapshot
 
@@ -261,6 +265,19 @@ def test_a_bundle_holds_a_users_folder_whole_and_nothing_that_is_writable(worksp
         *("adapters/sql/adapter_config.json", "adapters/sql/adapter_model.safetensors"),
     }
     assert set(copies) == (small_files | weights if with_weights else small_files)
+
+
+def test_bundling_again_hashes_only_what_changed_even_at_the_same_size_and_date(workspace, ours, monkeypatch):
+    job = job_of(workspace.load(ours), Site(), packing.InBundle(Site(), True), "r.sif", None, smoke_only=True)
+    folder, weights, hashed = workspace.root / "out", workspace.root / "tiny/model.safetensors", []
+    bundle.write(folder, job, packing.copies(job.launch))
+    before = weights.stat()
+    weights.write_bytes(weights.read_bytes()[:-1] + b"x")
+    os.utime(weights, ns=(before.st_atime_ns, before.st_mtime_ns))
+    monkeypatch.setattr(bundle, "sha256_of", lambda path: hashed.append(path) or sha256_of(path))
+    bundle.write(folder, job, packing.copies(job.launch))
+    assert (hashed, (folder / "model/model.safetensors").read_bytes()) == ([weights], weights.read_bytes())
+    output("sha256sum", "--check", "SHA256SUMS", cwd=folder)
 
 
 def test_a_bundle_takes_one_format_from_the_cache(workspace, monkeypatch):

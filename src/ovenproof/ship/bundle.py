@@ -2,6 +2,7 @@
 
 import hashlib
 import json
+import re
 import shlex
 import shutil
 from collections.abc import Mapping
@@ -11,6 +12,7 @@ from typing import Any
 
 from ovenproof.proof import probe_file
 from ovenproof.proof.canary import MAKER
+from ovenproof.recipe.lock import sha256_of
 from ovenproof.run import apptainer
 from ovenproof.ship import slurm
 from ovenproof.ship.job import Job
@@ -38,7 +40,14 @@ def write(folder: Path, job: Job, copies: Mapping[str, Path]) -> int:
         raise OvenproofError(f"A list of checksums cannot carry the name {odd[0]!r}.", "Rename that file.")
     for abandoned in _abandoned(folder):
         abandoned.unlink()
-    changed = {name: source for name, source in copies.items() if not _same(source, folder / name)}
+    stamps = {name: _stamp(source) for name, source in copies.items()}
+    earlier_digests = _listed_digests(folder)
+    digests = _digests(copies, stamps, folder)
+    changed = {
+        name: source
+        for name, source in copies.items()
+        if digests[name] != earlier_digests.get(name, digests[name]) or not _same(source, folder / name)
+    }
     require_room(
         folder, sum(source.stat().st_size for source in changed.values()), "The bundle", "give --out"
     )
@@ -51,22 +60,19 @@ def write(folder: Path, job: Job, copies: Mapping[str, Path]) -> int:
         say(f"note: the weights in {shown(folder)} are no part of the bundle any more, but stay there.")
     outdated = ours - set(copies) - spared - {PROBE}
 
-    digests, sizes = {}, {name: source.stat().st_size for name, source in copies.items()}
+    sizes = {name: source.stat().st_size for name, source in copies.items()}
     with ExitStack() as files, activity("Writing the bundle") as show:
-        for name, source in copies.items():
+        for name, source in changed.items():
             show(name)
-            if name in changed:
-                # With its date, by which both this function and rsync know an unchanged file.
-                copy = Path(shutil.copy2(source, files.enter_context(replacing(folder / name))))
-                copy.chmod(0o755 if copy.stat().st_mode & 0o100 else 0o644)
-            with source.open("rb") as file:
-                digests[name] = hashlib.file_digest(file, "sha256").hexdigest()
+            # With its date, by which both this function and rsync know an unchanged file.
+            copy = Path(shutil.copy2(source, files.enter_context(replacing(folder / name))))
+            copy.chmod(0o755 if copy.stat().st_mode & 0o100 else 0o644)
         probe = probe_file.source().encode()
         digests[PROBE], sizes[PROBE] = _digest(probe), len(probe)
         # The job script has no checksum, because people edit its #SBATCH lines.
         script = slurm.script(job)
         record = {"version": 1, "files": list(digests), "script_sha256": _digest(script.encode())}
-        record["spared"] = sorted(spared)
+        record |= {"spared": sorted(spared), "source_stamps": stamps}
         texts = {
             "SHA256SUMS": "".join(f"{digest}  {name}\n" for name, digest in digests.items()),
             "SIZES": "".join(f"{count} {name}\n" for name, count in sizes.items()),
@@ -110,6 +116,31 @@ def _is_weight(name: str) -> bool:
 
 def _in_weight_folders(folder: Path, pattern: str) -> list[Path]:
     return sorted(path for name in WEIGHT_FOLDERS for path in (folder / name).rglob(pattern))
+
+
+def _digests(copies: Mapping[str, Path], stamps: Mapping[str, str], folder: Path) -> dict[str, str]:
+    """Hash the sources, except those that have not changed since the bundle in `folder` was written."""
+    known, earlier_stamps = _listed_digests(folder), _manifest(folder).get("source_stamps")
+    digests = {}
+    with activity("Hashing the bundle's files") as show:
+        for name, source in copies.items():
+            show(name)
+            is_unchanged = isinstance(earlier_stamps, dict) and earlier_stamps.get(name) == stamps[name]
+            digests[name] = known[name] if is_unchanged and name in known else sha256_of(source)
+    return digests
+
+
+def _stamp(source: Path) -> str:
+    """Return what changes whenever a file does, even if its size and date are put back."""
+    status = source.stat()
+    return f"{status.st_ino}-{status.st_size}-{status.st_ctime_ns}"
+
+
+def _listed_digests(folder: Path) -> dict[str, str]:
+    with suppress(OSError):
+        text = (folder / "SHA256SUMS").read_text(encoding="utf-8", errors="replace")
+        return {name: digest for digest, name in re.findall(r"^([0-9a-f]{64})  (.+)$", text, re.MULTILINE)}
+    return {}
 
 
 def _same(source: Path, copy: Path) -> bool:
