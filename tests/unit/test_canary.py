@@ -165,7 +165,7 @@ def test_a_failed_canary_is_not_forgotten_beside_a_pass(workspace, capsys):
     canary = verdict("prefill", "the arithmetic is wrong", finished="1", stand_ins=["model"])
     later = [verdict("chat", None, finished="2"), verdict("chat", None, finished="3", stand_ins=["model"])]
     Dossier(workspace.load("cpu-source"), [canary, *later]).of_image("id").require("It", "", unproven=False)
-    assert "It failed its smoke test under docker with a stand-in model at 1" in capsys.readouterr().err
+    assert "It failed under docker with a stand-in model at 1" in capsys.readouterr().err
 
 
 def test_a_recipe_can_choose_each_architecture():

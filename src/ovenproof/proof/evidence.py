@@ -25,12 +25,10 @@ class Result:
     test: tuple[object, ...]
     """What is the same for two runs of one test on the same bytes."""
 
-    def __str__(self) -> str:
-        words = [
-            "passed" if self.verdict.passed else "failed its smoke test",
-            f"under {self.verdict.runtime}",
-        ]
-        return " ".join(filter(None, [*words, self.difference, f"at {self.verdict.finished}"]))
+    @property
+    def how(self) -> str:
+        words = [f"under {self.verdict.runtime}", self.difference, f"at {self.verdict.finished}"]
+        return " ".join(filter(None, words))
 
 
 @dataclass(frozen=True)
@@ -55,14 +53,14 @@ class Evidence:
     def caveat(self) -> str | None:
         """What keeps the bytes from being proven, or what their proof left out. It follows their name."""
         if self._binding_failures:
-            return str(self._binding_failures[-1])
+            return f"failed its smoke test {self._binding_failures[-1].how}"
         if self.proves:
             skipped = self.own_passes[-1].skipped
             return f"passed without {', '.join(skipped)}, as the recipe says" if skipped else None
         if self._passes:
             return f"passed only {self._passes[-1].difference}"
         if self._failures:
-            return str(self._failures[-1])
+            return f"failed its smoke test {self._failures[-1].how}"
         return f"was tested only {self.results[-1].difference}" if self.results else "has had no smoke test"
 
     @property
@@ -84,7 +82,7 @@ class Evidence:
         elif self.caveat:
             say(f"note: {what} {self.caveat}.")
         for failure in self._failures:
-            say(f"warning: {what} {failure}. That verdict is attached too.")
+            say(f"warning: {what} failed {failure.how}. That verdict is attached too.")
 
     @property
     def _passes(self) -> list[Result]:
@@ -182,8 +180,18 @@ def _standing(results: Iterable[Result]) -> Evidence:
 
 def _replaces(later: Result, earlier: Result) -> bool:
     if later.test != earlier.test:
-        return False
+        return earlier.verdict.passed and _casts_doubt(later, earlier.verdict)
     return earlier.verdict.passed or _is_as_strong(later.verdict, earlier.verdict)
+
+
+def _casts_doubt(later: Result, passed: Verdict) -> bool:
+    """Say whether a failure with other settings takes a pass back. Its cause may be the image's too."""
+    failure = later.verdict
+    if failure.passed or later.is_stand_in:
+        return False
+    return all(
+        getattr(failure, part) == getattr(passed, part) for part in ("runtime", "sif_sha256", "profile")
+    )
 
 
 def _is_as_strong(later: Verdict, failure: Verdict) -> bool:
