@@ -33,5 +33,4 @@ def smoke(scratch: Path) -> Iterator[Row]:
     run(INVOKE, "fetch", "-r", "cpu-source")
     seconds, printed = run(INVOKE, "smoke", "-r", "cpu-source", "--json")
     checks = [check["seconds"] for check in json.loads(printed)["verdicts"][0]["checks"]]
-    yield Row("Smoke test", seconds, "the server's start and first answer", sum(checks[:2]))
-    yield Row("The same", seconds, "the server's start and all its answers", sum(checks))
+    yield Row("Smoke test", seconds, "the server's start and all its answers", sum(checks))
