@@ -9,6 +9,7 @@ from contextlib import suppress
 import pytest
 from hypothesis import given
 from hypothesis import strategies as st
+from unit.test_diagnose import findings
 
 from ovenproof.advice.diagnose import diagnose
 from ovenproof.advice.explain import diagnosed, explanation
@@ -26,10 +27,6 @@ SUSPECT = (
 SIGTERM = "(EngineCore pid=30) INFO 03-02 10:20:00 [shutdown] EngineCore: trigger received signal=SIGTERM"
 LEAK = "resource_tracker.py:279: UserWarning: resource_tracker: There appear to be 1 leaked semaphore objects"
 NO_KERNEL = "RuntimeError: CUDA error: no kernel image is available for execution on the device\n"
-
-
-def findings(*lines):
-    return diagnose(io.BytesIO("\n".join(lines).encode()), "log")
 
 
 def ids(*lines):

@@ -88,8 +88,8 @@ def test_what_a_folder_loses_is_named(workspace):
     assert "files-empty" in findings(workspace, status=1)
     assert "has no file to copy" in workspace.error("build", "-r", "r")
 
-    (app / "linked.py").symlink_to(workspace.write("shared/lib.py", ""))
-    (app / "shared").symlink_to("../shared")
+    (app / "linked.py").symlink_to(workspace.write("vendored/lib.py", ""))
+    (app / "vendored").symlink_to("../vendored")
     (app / "broken").symlink_to("/absent")
     assert copied(workspace) == ["linked.py"]
-    assert findings(workspace)["files-left-out"].endswith("app/broken, app/empty, app/shared")
+    assert findings(workspace)["files-left-out"].endswith("app/broken, app/empty, app/vendored")

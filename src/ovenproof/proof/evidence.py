@@ -51,7 +51,7 @@ class Evidence:
 
     @property
     def caveat(self) -> str | None:
-        """What keeps the bytes from being proven, or what their proof left out. It follows their name."""
+        """Why the bytes are not proven, or which proofs were skipped. The words follow an image's name."""
         if self._binding_failures:
             return f"failed its smoke test {self._binding_failures[-1].how}"
         if self.proves:
@@ -90,7 +90,7 @@ class Evidence:
 
     @property
     def _failures(self) -> list[Result]:
-        """A stand-in may fail for reasons of its own, but wrong arithmetic is the image's."""
+        """The failures that count. That of a stand-in counts only if a canary found wrong arithmetic."""
         failed = [result for result in self.results if not result.verdict.passed]
         return [result for result in failed if result.verdict.judged_arithmetic or not result.is_stand_in]
 
@@ -110,7 +110,10 @@ class Dossier:
         return _standing(self._result(each) for each in self.verdicts if each.sif_sha256 == sha256)
 
     def of_image(self, image_id: str | None, sif_sha256: str | None = None) -> Evidence:
-        """Tests of its SIF count too, but their failures bind only until the image itself is tested."""
+        """Return what is known of an image, also from tests of its SIF.
+
+        A failure of the SIF blocks the image only while the image itself is untested.
+        """
         verdicts = self._on(image_id, sif_sha256)
         direct = [self._result(verdict) for verdict in verdicts if not verdict.sif_sha256]
         is_tested_itself = any(result.difference is None for result in direct)

@@ -30,7 +30,7 @@ class OwnTest:
         """Say how a verdict's test differs, in words that follow "passed" or "failed"."""
         if stand_ins := self.stand_ins(verdict):
             return f"with a stand-in {' and '.join(stand_ins)}"
-        has_own_settings = verdict.serve_key == serve_key(self.recipe) or self._fits_first_release(verdict)
+        has_own_settings = verdict.serve_key == self._key or self._fits_first_release(verdict)
         if verdict.profile and (stand_ins_now(verdict, self.recipe.serve) or not has_own_settings):
             return f"with the profile {verdict.profile}"
         if not has_own_settings:
@@ -72,6 +72,10 @@ class OwnTest:
         return _differ(mounted.revision, mount.origin.revision) or _differ(
             mounted.commit, commit_of_path(str(mount.origin.on_this_host()))
         )
+
+    @cached_property
+    def _key(self) -> str:
+        return serve_key(self.recipe)
 
     @cached_property
     def _mounts(self) -> dict[str, Mount]:

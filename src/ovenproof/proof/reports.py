@@ -1,4 +1,4 @@
-"""Verdicts on disk. reports/ has the last run of each kind; those that they replaced lie beside it."""
+"""Verdicts on disk. reports/ has the latest runs, and earlier-verdicts/ has the ones that they replaced."""
 
 import hashlib
 import json

@@ -49,4 +49,4 @@ def _is_output(path: Path) -> bool:
     if path.suffix == ".lock" and path.is_file():
         with path.open("rb") as file:
             return file.read(len(LOCK_HEAD)) == LOCK_HEAD
-    return any(all((path / name).exists() for name in mark) for mark in _MARKS_OF_OUTPUT)
+    return path.is_dir() and any(all((path / name).exists() for name in mark) for mark in _MARKS_OF_OUTPUT)

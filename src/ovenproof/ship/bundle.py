@@ -42,7 +42,7 @@ def write(folder: Path, job: Job, copies: Mapping[str, Path]) -> int:
         abandoned.unlink()
     stamps = {name: _stamp(source) for name, source in copies.items()}
     earlier_digests = _listed_digests(folder)
-    digests = _digests(copies, stamps, folder)
+    digests = _digests(copies, _still_known(earlier_digests, stamps, folder))
     changed = {
         name: source
         for name, source in copies.items()
@@ -118,15 +118,20 @@ def _in_weight_folders(folder: Path, pattern: str) -> list[Path]:
     return sorted(path for name in WEIGHT_FOLDERS for path in (folder / name).rglob(pattern))
 
 
-def _digests(copies: Mapping[str, Path], stamps: Mapping[str, str], folder: Path) -> dict[str, str]:
-    """Hash the sources, except those that have not changed since the bundle in `folder` was written."""
-    known, earlier_stamps = _listed_digests(folder), _manifest(folder).get("source_stamps")
+def _still_known(digests: Mapping[str, str], stamps: Mapping[str, str], folder: Path) -> dict[str, str]:
+    """Return the digests of the sources that have not changed since the bundle in `folder` was written."""
+    earlier = _manifest(folder).get("source_stamps")
+    if not isinstance(earlier, dict):
+        return {}
+    return {name: digests[name] for name in stamps if name in digests and earlier.get(name) == stamps[name]}
+
+
+def _digests(copies: Mapping[str, Path], known: Mapping[str, str]) -> dict[str, str]:
     digests = {}
     with activity("Hashing the bundle's files") as show:
         for name, source in copies.items():
             show(name)
-            is_unchanged = isinstance(earlier_stamps, dict) and earlier_stamps.get(name) == stamps[name]
-            digests[name] = known[name] if is_unchanged and name in known else sha256_of(source)
+            digests[name] = known.get(name) or sha256_of(source)
     return digests
 
 

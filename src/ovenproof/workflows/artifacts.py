@@ -29,11 +29,13 @@ def ensure(project: Project, resolved: Resolved, runtime: Runtime, options: Buil
     return Artifact(built.tag, built.id, user=built.user)
 
 
-def is_built(project: Project, resolved: Resolved, runtime: Runtime) -> bool:
-    found = (
-        build.existing(project, resolved, runtime.tool) if runtime.tool else existing_sif(project, resolved)
-    )
-    return found is not None
+def existing(project: Project, resolved: Resolved, runtime: Runtime) -> Artifact | None:
+    """Return the recipe's image or SIF if it is there already. Nothing is built."""
+    if runtime.tool is None:
+        sif = existing_sif(project, resolved)
+        return Artifact.of_sif(sif) if sif else None
+    built = build.existing(project, resolved, runtime.tool)
+    return Artifact(built.tag, built.id, user=built.user) if built else None
 
 
 @dataclass(frozen=True)

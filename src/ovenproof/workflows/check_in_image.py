@@ -1,16 +1,15 @@
-"""Adding the word of a recipe's built image to what `check` found."""
+"""Asking a recipe's built image whether it takes the launch, for `check --in-image`."""
 
 from ovenproof.advice import judge
 from ovenproof.advice.check import image
 from ovenproof.advice.check.case import Case
 from ovenproof.advice.findings import Finding
-from ovenproof.image.sif.current import existing_sif
 from ovenproof.recipe.resolved import Resolved
 from ovenproof.run import runtimes
 from ovenproof.run.runtimes import Artifact, Runtime
 from ovenproof.system.errors import OvenproofError
 from ovenproof.system.project import Project
-from ovenproof.workflows import build
+from ovenproof.workflows import artifacts
 
 
 def with_answer_of_image(
@@ -31,11 +30,8 @@ def with_answer_of_image(
 
 def _built(project: Project, resolved: Resolved, runtime: Runtime) -> Artifact:
     """A build can take an hour, so `check` starts none."""
-    if runtime.tool is None:
-        if sif := existing_sif(project, resolved):
-            return Artifact.of_sif(sif)
-    elif built := build.existing(project, resolved, runtime.tool):
-        return Artifact(built.tag, built.id, user=built.user)
+    if artifact := artifacts.existing(project, resolved, runtime):
+        return artifact
     what, task = ("image", "build") if runtime.tool else ("SIF", "sif")
     raise OvenproofError(
         f"--in-image needs the {what} of {resolved.name} as the recipe is now, and there is none.",

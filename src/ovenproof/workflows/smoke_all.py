@@ -64,7 +64,7 @@ def _reason_to_skip(
         reason := misfit(canary.of_recipe(resolved).resolved if with_canary else resolved)
     ):
         return reason
-    if not build and not artifacts.is_built(choices.project, resolved, runtime):
+    if not build and not artifacts.existing(choices.project, resolved, runtime):
         as_it_stands = " as it now stands" if choices.project.outputs(resolved.name).pins.exists() else ""
         return f"it is not built{as_it_stands} (`smoke --recipe {resolved.path.stem}` builds it)"
     return None if resolved.recipe.serve.model or with_canary else "it names no model"
@@ -73,6 +73,6 @@ def _reason_to_skip(
 def _next_step(choices: Choices, skipped: list[Resolved], runtime: Runtime) -> str:
     """Say where an image that is built, but needs a GPU that this host lacks, can be tested."""
     for resolved in skipped:
-        if lacks_gpu(resolved) and artifacts.is_built(choices.project, resolved, runtime):
+        if lacks_gpu(resolved) and artifacts.existing(choices.project, resolved, runtime):
             return f"{resolved.name} is built, and needs a GPU. {how_to_test_elsewhere(resolved)}"
     return "`smoke --recipe cpu-source` builds one that needs no GPU."

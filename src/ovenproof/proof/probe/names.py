@@ -30,7 +30,7 @@ def recipes_model(client: Client) -> str | None:
     return None
 
 
-def other_names(client: Client) -> list[str]:
+def _other_names(client: Client) -> list[str]:
     """Return the recipe's adapters, and all else that is listed unless --model chose one model of many."""
     root = client.listed.get(client.model, {}).get("root")
     names = list(client.settings["adapters"])
@@ -42,11 +42,16 @@ def other_names(client: Client) -> list[str]:
 
 
 def name_checks(conversation: Conversation) -> Iterator[Inquiry]:
-    for name in other_names(conversation.client):
-        yield by_name(conversation.client, name, partial(_ask_by_name, conversation, name))
+    return by_other_names(conversation.client, lambda named: _ask_by_name(conversation, named.model))
 
 
-def by_name(client: Client, name: str, ask: Callable[[], str]) -> Inquiry:
+def by_other_names(client: Client, check: Callable[[Client], str]) -> Iterator[Inquiry]:
+    """Yield the same check for each other name that the server has."""
+    for name in _other_names(client):
+        yield _by_name(client, name, partial(check, client.asking(name)))
+
+
+def _by_name(client: Client, name: str, ask: Callable[[], str]) -> Inquiry:
     """Return the check of another name. A server that was running already may list models of other kinds."""
     is_adapter = name in client.settings["adapters"] or client.listed[name].get("parent")
     must_answer = client.server or is_adapter or _is_alias(client, name)

@@ -3,13 +3,13 @@
 from __future__ import annotations
 
 import math
-from collections.abc import Callable, Iterator, Sequence
+from collections.abc import Iterator, Sequence
 from functools import partial
 from typing import Any
 
 from ovenproof.proof.probe.client import Client
 from ovenproof.proof.probe.inquiry import FaultError, Inquiry
-from ovenproof.proof.probe.names import by_name, other_names
+from ovenproof.proof.probe.names import by_other_names
 
 # Each text with its paraphrase. A pair shares few words, so that matching words is not enough.
 PARAPHRASES = (
@@ -29,26 +29,26 @@ Vector = Sequence[float]
 
 
 def embedding_checks(client: Client, notes: dict[str, Any]) -> Iterator[Inquiry]:
-    yield Inquiry("similarity", "three texts and their paraphrases", partial(_similarity, client), True)
+    yield Inquiry(
+        "similarity", "three texts and their paraphrases", partial(_similarity, client), is_basic=True
+    )
     yield Inquiry("batch", "one text alone, and among longer ones", partial(_batch, client))
-    yield from _by_other_names(client, _similarity)
+    yield from by_other_names(client, _similarity)
 
 
 def reranker_checks(client: Client, notes: dict[str, Any]) -> Iterator[Inquiry]:
     yield Inquiry(
-        "rerank", "three queries, each with its passage among three", partial(_rerank, client), True
+        "rerank",
+        "three queries, each with its passage among three",
+        partial(_rerank, client),
+        is_basic=True,
     )
-    yield from _by_other_names(client, _rerank)
+    yield from by_other_names(client, _rerank)
 
 
 def classifier_checks(client: Client, notes: dict[str, Any]) -> Iterator[Inquiry]:
-    yield Inquiry("classify", "six texts, together and alone", partial(_classify, client), True)
-    yield from _by_other_names(client, _classify)
-
-
-def _by_other_names(client: Client, check: Callable[[Client], str]) -> Iterator[Inquiry]:
-    for name in other_names(client):
-        yield by_name(client, name, partial(check, client.asking(name)))
+    yield Inquiry("classify", "six texts, together and alone", partial(_classify, client), is_basic=True)
+    yield from by_other_names(client, _classify)
 
 
 def _similarity(client: Client) -> str:

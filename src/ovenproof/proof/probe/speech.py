@@ -16,7 +16,7 @@ from ovenproof.proof.probe.conversation import Answer
 from ovenproof.proof.probe.inquiry import FaultError, Inquiry, RefusedError, UntriedError
 from ovenproof.proof.probe.judging import require_sound
 from ovenproof.proof.probe.meaning import mentions
-from ovenproof.proof.probe.names import by_name, other_names
+from ovenproof.proof.probe.names import by_other_names
 
 ROUTE = "/v1/audio/transcriptions"
 CLIP = f"a clip that says {SPOKEN!r}"
@@ -24,9 +24,8 @@ BOUNDARY = "ovenproof-form-boundary"
 
 
 def speech_checks(client: Client, notes: dict[str, Any]) -> Iterator[Inquiry]:
-    yield Inquiry("transcription", CLIP, partial(_transcribe, client), True)
-    for name in other_names(client):
-        yield by_name(client, name, partial(_transcribe, client.asking(name)))
+    yield Inquiry("transcription", CLIP, partial(_transcribe, client), is_basic=True)
+    yield from by_other_names(client, _transcribe)
 
 
 def transcription_if_offered(client: Client) -> str:
